@@ -1,0 +1,5 @@
+"""`python -m bursty`."""
+
+from bursty.cli.main import run
+
+run()

@@ -1,0 +1,1 @@
+"""Language models that follow the document being read."""

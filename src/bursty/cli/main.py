@@ -1,0 +1,64 @@
+"""The `bursty` command. Command modules import the library only when they run."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from bursty import __version__
+from bursty.cli import lm
+from bursty.errors import BurstyError
+
+_COMMAND_MODULES = (lm,)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="bursty",
+        description="N-gram language models and bursty document models.",
+        epilog="example: bursty lm train train.txt -o model.lm",
+    )
+    parser.add_argument("--version", action="version", version=f"bursty {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in _COMMAND_MODULES:
+        module.add_commands(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    options = build_parser().parse_args(arguments)
+    log = logging.getLogger("bursty")
+    notes = logging.StreamHandler()
+    notes.setFormatter(logging.Formatter("bursty: %(message)s"))
+    log.addHandler(notes)
+    log.setLevel(logging.INFO)
+    try:
+        status = options.run(options) or 0
+        sys.stdout.flush()
+        return int(status)
+    except BrokenPipeError:
+        # Python flushes again at exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BurstyError as error:
+        log.error("error: %s", error)
+    except OSError as error:
+        log.error("error: %s", f"{error.filename}: {error.strerror}" if error.filename else error)
+    except MemoryError:
+        log.error("error: out of memory")
+    finally:
+        log.removeHandler(notes)
+    return 1
+
+
+def run() -> None:
+    """The console script."""
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    # Unwind on `kill` too, so that partial files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    sys.exit(main())

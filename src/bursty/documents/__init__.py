@@ -1,0 +1,1 @@
+"""Bag-of-words models: the multinomial, the DCM and its family."""

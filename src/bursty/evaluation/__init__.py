@@ -1,0 +1,1 @@
+"""Folds, metrics, significance and the replication check."""

@@ -1,0 +1,1 @@
+"""Tidy tables in; figures, LaTeX and HTML out."""

@@ -1,0 +1,1 @@
+"""A module per experiment: arrays in, a tidy table out."""

@@ -1,0 +1,1 @@
+"""Text to integers: tokenizers, the vocabulary and the token store."""
