@@ -6,12 +6,30 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from bursty.documents.complement import ComplementClassifier as ComplementClassifier
+    from bursty.documents.complement import TWCNBClassifier as TWCNBClassifier
+    from bursty.documents.dcm import DCMClassifier as DCMClassifier
+    from bursty.documents.distribution import DirichletMultinomial as DirichletMultinomial
+    from bursty.documents.edcm_classifier import EDCMClassifier as EDCMClassifier
+    from bursty.documents.multinomial import MultinomialClassifier as MultinomialClassifier
+    from bursty.documents.multinomial import (
+        TunedMultinomialClassifier as TunedMultinomialClassifier,
+    )
+    from bursty.documents.svm import SVMClassifier as SVMClassifier
     from bursty.errors import BurstyError as BurstyError
     from bursty.ngram.model import NgramModel as NgramModel
 
 # Imported on first use: `bursty --help` must not wait for numba or scikit-learn.
 _HOMES = {
     "BurstyError": "bursty.errors",
+    "SVMClassifier": "bursty.documents.svm",
+    "TWCNBClassifier": "bursty.documents.complement",
+    "ComplementClassifier": "bursty.documents.complement",
+    "TunedMultinomialClassifier": "bursty.documents.multinomial",
+    "MultinomialClassifier": "bursty.documents.multinomial",
+    "EDCMClassifier": "bursty.documents.edcm_classifier",
+    "DCMClassifier": "bursty.documents.dcm",
+    "DirichletMultinomial": "bursty.documents.distribution",
     "NgramModel": "bursty.ngram.model",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,49 @@
+"""The classifiers by name. Listing them imports nothing heavy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bursty.errors import BurstyError
+
+if TYPE_CHECKING:
+    from bursty.documents.base import Classifier
+
+# name: (module in this package, class)
+_CLASSIFIERS = {
+    "multinomial": ("multinomial", "MultinomialClassifier"),
+    "multinomial-tuned": ("multinomial", "TunedMultinomialClassifier"),
+    "complement": ("complement", "ComplementClassifier"),
+    "twcnb": ("complement", "TWCNBClassifier"),
+    "dcm": ("dcm", "DCMClassifier"),
+    "edcm": ("edcm_classifier", "EDCMClassifier"),
+    "dcm-complement": ("dcm_complement", "ComplementDCMClassifier"),
+    "dcm-hierarchical": ("dcm_hierarchical", "HierarchicalDCMClassifier"),
+    "dcm-discriminative": ("dcm_discriminative", "DiscriminativeDCMClassifier"),
+    "ngram": ("ngram_classifier", "NgramClassifier"),
+    "svm": ("svm", "SVMClassifier"),
+}
+CLASSIFIER_MODULES = {name: f"bursty.documents.{home}" for name, (home, _) in _CLASSIFIERS.items()}
+DEFAULT_CLASSIFIER = "dcm-discriminative"
+SEQUENCE_CLASSIFIERS = frozenset({"ngram"})
+"""Those that read texts or a TokenStore in place of counts."""
+
+
+def make_classifier(name: str, **parameters: Any) -> "Classifier":
+    """A new estimator. Only its own module is imported."""
+    if name not in _CLASSIFIERS:
+        raise BurstyError(
+            f"no classifier is called {name!r}; choose from {', '.join(_CLASSIFIERS)}"
+        )
+    estimator: Classifier = getattr(
+        import_module(CLASSIFIER_MODULES[name]), _CLASSIFIERS[name][1]
+    )()
+    estimator.set_params(**parameters)
+    return estimator
+
+
+def classifier_name(estimator: object) -> str:
+    kind = type(estimator)
+    for name, (_, title) in _CLASSIFIERS.items():
+        if (CLASSIFIER_MODULES[name], title) == (kind.__module__, kind.__name__):
+            return name
+    raise BurstyError(f"{kind.__name__} is not one of bursty's classifiers")

@@ -1,0 +1,77 @@
+"""Fitted estimators in the native file format: parameters as JSON, arrays compressed, no pickle."""
+
+import math
+from typing import Any
+
+import numpy as np
+import zstandard
+
+from bursty import storage
+from bursty.arrays import Array
+from bursty.documents.base import Classifier
+from bursty.documents.registry import classifier_name, make_classifier
+from bursty.errors import BurstyError
+from bursty.outputs import PathLike
+
+KIND = "estimator"
+
+
+def save_classifier(estimator: Classifier, path: PathLike) -> None:
+    """Save an estimator alone. A TextClassifier saves its tokenizer and vocabulary too."""
+    storage.save(path, KIND, *pack(estimator))
+
+
+def load_classifier(path: PathLike) -> Classifier:
+    stored = storage.load(path, KIND)
+    return unpack(stored.settings, stored.arrays)
+
+
+def pack(estimator: Classifier) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The settings and arrays of a native file, from the attributes that end in `_`."""
+    if not hasattr(estimator, "classes_"):
+        raise BurstyError("the classifier has not been fitted; call fit before saving it")
+    arrays: dict[str, Array] = {}
+    fitted = {name: value for name, value in vars(estimator).items() if name.endswith("_")}
+    settings = {
+        "model": classifier_name(estimator),
+        "parameters": _encode(estimator.get_params(), arrays),
+        "fitted": _encode(fitted, arrays),
+    }
+    return settings, arrays
+
+
+def unpack(settings: dict[str, Any], arrays: dict[str, Array]) -> Classifier:
+    estimator = make_classifier(settings["model"], **_decode(settings["parameters"], arrays))
+    vars(estimator).update(_decode(settings["fitted"], arrays))
+    return estimator
+
+
+def _encode(value: Any, arrays: dict[str, Array]) -> Any:
+    """`value` for JSON. Numeric arrays within it go to `arrays`."""
+    if isinstance(value, dict):
+        return {"dict": {name: _encode(item, arrays) for name, item in value.items()}}
+    if isinstance(value, list | tuple):
+        return [_encode(item, arrays) for item in value]
+    if not isinstance(value, np.ndarray):
+        return value.item() if isinstance(value, np.generic) else value
+    if value.dtype.kind not in "biuf":
+        return {"items": _encode(value.tolist(), arrays), "dtype": value.dtype.str}
+    # Most of a class's parameters are one value, that of the words it never saw.
+    order, name = "F" if np.isfortran(value) else "C", f"fitted{len(arrays)}"
+    content = value.T.tobytes() if order == "F" else value.tobytes()
+    arrays[name] = np.frombuffer(zstandard.compress(content, 1), np.uint8)
+    return {"array": name, "dtype": value.dtype.str, "shape": value.shape, "order": order}
+
+
+def _decode(value: Any, arrays: dict[str, Array]) -> Any:
+    if isinstance(value, list):
+        return tuple(_decode(item, arrays) for item in value)
+    if not isinstance(value, dict):
+        return value
+    if "dict" in value:
+        return {name: _decode(item, arrays) for name, item in value["dict"].items()}
+    if "items" in value:
+        return np.array(value["items"], value["dtype"])
+    content = bytearray(zstandard.decompress(arrays[value["array"]].data))
+    flat = np.frombuffer(content, value["dtype"], math.prod(value["shape"]))
+    return flat.reshape(value["shape"], order=value["order"])

@@ -1,0 +1,62 @@
+"""Tuning inside the training data: inner folds, and calibration of held-out scores."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import logsumexp
+
+from bursty.arrays import Array
+from bursty.documents.counts import Counts
+
+
+def copy_groups(counts: Counts) -> Array:
+    """For each document, the row of the first one with the same counts."""
+    # Equal rows have equal projections. A chance tie would only keep two documents together.
+    projections = counts @ np.random.default_rng(0).random(counts.shape[1])
+    _, first, group = np.unique(projections, return_index=True, return_inverse=True)
+    return np.asarray(first[group])
+
+
+def inner_folds(
+    counts: Counts, labels: Array, folds: int = 3, seed: int | None = 0
+) -> Iterator[tuple[Array, Array]]:
+    """Stratified (training rows, held-out rows), with identical documents on one side.
+
+    Every training part has every class, so a class of one document is never held out. Tiny data
+    may give fewer folds than were asked for, or none.
+    """
+    groups = copy_groups(counts)
+    leaders = np.random.default_rng(seed).permutation(np.unique(groups))
+    leaders = leaders[np.argsort(labels[leaders], kind="stable")]
+    fold_of_leader = np.empty(len(labels), np.int64)
+    fold_of_leader[leaders] = np.arange(len(leaders)) % folds
+    for fold in range(folds):
+        held = fold_of_leader[groups] == fold
+        emptied = ~np.isin(labels, labels[~held])
+        held &= ~np.isin(groups, groups[emptied])
+        if held.any():
+            yield np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def correct(scores: Array, labels: Array) -> int:
+    """How many documents' own classes have their highest score."""
+    return int(np.count_nonzero(scores.argmax(axis=1) == labels))
+
+
+def calibrate(scores: Array, labels: Array) -> tuple[float, float]:
+    """The factor on held-out scores that minimises log-loss, and that loss.
+
+    As in Platt scaling, the targets allow for one more document that goes the other way, which
+    keeps the factor finite when every held-out document is classified correctly.
+    """
+    margins = scores - scores[np.arange(len(labels)), labels][:, None]
+    spread = float(np.abs(margins).mean()) or 1.0
+    doubt = float(margins.mean()) / (len(labels) / 2 + 1)
+
+    def loss(log_factor: float) -> float:
+        factor = np.exp(log_factor) / spread
+        return float(logsumexp(factor * margins, axis=1).mean() - factor * doubt)
+
+    best = minimize_scalar(loss, bounds=(-4, 6), method="bounded", options={"xatol": 1e-2})
+    return float(np.exp(best.x) / spread), float(best.fun)
