@@ -1,0 +1,34 @@
+"""What a study hands to the report. All strings are plain text; the page escapes them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import pandas as pd
+
+Tables: TypeAlias = Mapping[str, pd.DataFrame]
+"""The run's tables that have rows, by file name without `.csv`."""
+
+
+class Table(NamedTuple):
+    caption: str
+    rows: pd.DataFrame
+    folded: bool = False
+    """Detail that the reader opens on demand."""
+
+
+class Section(NamedTuple):
+    """Shown as question, the study's figures, tables, findings."""
+
+    title: str
+    question: str
+    tables: Sequence[Table]
+    findings: Sequence[str]
+    """Sentences whose numbers and verdicts are computed from the tables."""
+    warnings: Sequence[str] = ()
+    """Reasons to distrust the results. They go to the top of the page."""
+
+
+def listing(items: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *others, last = list(items) or ["none"]
+    return f"{', '.join(others)} and {last}" if others else last

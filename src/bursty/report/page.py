@@ -1,0 +1,61 @@
+"""report.html: one self-contained page."""
+
+import base64
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from matplotlib.image import imread
+
+from bursty import __version__
+from bursty.outputs import PathLike, atomic_write
+from bursty.report import style, typeset
+from bursty.report.catalogue import STUDIES, Plot
+from bursty.report.render import read_tables, study_module
+
+_PIXELS_PER_INCH = 125  # on screen, 8-point labels then match the text of the tables
+
+
+def write_page(paths: Iterable[PathLike], results: PathLike) -> None:
+    """Write `results`/report.html from tables, and the figures already drawn from them."""
+    every_table = read_tables(paths)
+    tables = {name: table for name, table in every_table.items() if len(table)}
+    sections = [
+        {
+            "name": name,
+            **study_module(name).section(tables)._asdict(),
+            "figures": [
+                _embedded(plot, Path(results, "figures"))
+                for plot in study.plots
+                if plot.tables[0] in tables and every_table.keys() >= set(plot.tables)
+            ],
+            "sources": [table for table in study.typeset if table in tables],
+        }
+        for name, study in STUDIES.items()
+        if study.typeset[0] in tables
+    ]
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("bursty.report", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html").render(
+        sections=sections, cells=typeset.cells, version=__version__
+    )
+    with atomic_write(Path(results, "report.html")) as stream:
+        stream.write(page.encode())
+
+
+def _embedded(plot: Plot, folder: Path) -> dict[str, Any]:
+    path = folder / f"{plot.name}.png"
+    inches = imread(path).shape[1] / style.DOTS_PER_INCH
+    return {
+        "name": plot.name,
+        "caption": plot.caption,
+        "content": base64.b64encode(path.read_bytes()).decode(),
+        "width": round(inches * _PIXELS_PER_INCH),
+        "wide": inches > style.COLUMN + 0.1,
+    }

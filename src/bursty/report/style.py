@@ -1,0 +1,194 @@
+"""The one look of every figure: sizes, palette, fonts, and files that never vary between runs."""
+
+import logging
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from cycler import cycler
+from matplotlib import font_manager, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bursty.outputs import atomic_write
+
+# Inches: one column of a paper, and both.
+COLUMN, PAGE = 3.4, 7.0
+DOTS_PER_INCH = 200
+
+# Okabe and Ito's colour-blind-safe set without its faint yellow, and three of Paul Tol's.
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PINK, BLACK, GREY = "#56B4E9", "#CC79A7", "#000000", "#777777"
+INDIGO, WINE, OLIVE = "#332288", "#882255", "#999933"
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PINK, INDIGO, WINE, OLIVE)
+
+_METHODS = {
+    "observed": (BLACK, "o"),
+    "multinomial": (ORANGE, "s"),
+    "complement": (OLIVE, "v"),
+    "twcnb": (WINE, "^"),
+    "dcm": (BLUE, "o"),
+    "edcm": (SKY, "D"),
+    "dcm-complement": (INDIGO, "v"),
+    "dcm-hierarchical": (GREEN, "^"),
+    "dcm-discriminative": (VERMILION, "D"),
+    "ngram": (PINK, "P"),
+    "svm": (BLACK, "X"),
+    "edcm-mixture": (SKY, "D"),
+    "multinomial-mixture": (ORANGE, "s"),
+    "spherical-k-means": (BLACK, "X"),
+    "dcm-fisher": (BLUE, "o"),
+    "tf-idf": (BLACK, "X"),
+    "mle": (GREY, "X"),
+    "additive": (OLIVE, "P"),
+    "jelinek-mercer": (BLACK, "s"),
+    "katz": (PINK, "v"),
+    "witten-bell": (ORANGE, "^"),
+    "absolute": (GREEN, "D"),
+    "kneser-ney": (SKY, "p"),
+    "modified-kneser-ney": (BLUE, "o"),
+    "adaptive": (VERMILION, "*"),
+}
+
+_FONT = "DejaVu Sans"  # ships with matplotlib, so every machine draws the same
+_SETTINGS = {
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.formatter.useoffset": False,
+    "grid.color": "#E6E6E6",
+    "grid.linewidth": 0.5,
+    "xtick.labelsize": 7.5,
+    "ytick.labelsize": 7.5,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 4,
+    "lines.markeredgewidth": 0.8,
+    "legend.frameon": False,
+    "legend.fontsize": 7.5,
+    "legend.columnspacing": 1.2,
+    "figure.labelsize": 8,
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "text.parse_math": False,  # a `$` in a user's label is a dollar sign
+}
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def look(method: str) -> dict[str, Any]:
+    """Keywords for `plot` and `errorbar`. Back-off variants are dashed, tuned ones hollow."""
+    untuned = method.removesuffix("-tuned")
+    family = untuned.removesuffix("-backoff")
+    colour, marker = _METHODS.get(family, (GREY, "."))
+    return {
+        "color": colour,
+        "marker": marker,
+        "markerfacecolor": colour if untuned == method else "white",
+        "linestyle": "-" if family == untuned else "--",
+        "label": method,
+    }
+
+
+def panels(
+    count: int = 1, columns: int = 2, height: float = 2.3, **sharing: Any
+) -> tuple[Figure, list[Axes]]:
+    """`count` axes, each row `height` inches high: a column wide for one, else a page wide."""
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    size = (COLUMN if columns == 1 else PAGE, rows * height)
+    figure = Figure(figsize=size, layout="constrained")
+    grid = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    for spare in grid[count:]:
+        spare.remove()
+    return figure, grid[:count]
+
+
+def legend(figure: Figure, columns: int | None = None) -> None:
+    """One legend below all panels, in room added for it, so that it never covers data."""
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    if not entries:
+        return
+    entry_inches = 0.5 + 0.058 * max(map(len, entries))
+    columns = columns or max(1, int(figure.get_figwidth() / entry_inches))
+    figure.set_figheight(figure.get_figheight() + 0.1 + 0.16 * math.ceil(len(entries) / columns))
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+
+
+def shorten(text: str, width: int = 28) -> str:
+    """A user's label on one line, its middle cut if it would crowd out the data."""
+    text = " ".join(text.split())
+    half = width // 2
+    return text if len(text) <= width else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def notice(message: str) -> Figure:
+    """A figure that says why there is nothing to draw."""
+    figure = Figure(figsize=(COLUMN, 0.5))
+    figure.text(0.5, 0.5, message, ha="center", va="center", color=GREY)
+    return figure
+
+
+@contextmanager
+def styled(text: str = "") -> Iterator[None]:
+    """Draw and save inside this. `text` holds the users' words that the figure may show."""
+    settings = {**_SETTINGS, "font.family": _fonts_for(text)}
+    with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # _fonts_for has said so, once
+        yield
+
+
+def _fonts_for(text: str) -> list[str]:
+    """The standard font, then installed fonts for the characters that it lacks."""
+    missing = {ord(letter) for letter in text if letter.isprintable() and not letter.isascii()}
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    others = sorted(installed - {_FONT}, key=lambda name: ("Sans" not in name, name))
+    chosen = []
+    for name in [_FONT, *(name for name in others if not name.startswith("Last Resort"))]:
+        path = font_manager.findfont(font_manager.FontProperties(family=[name]))
+        covered = missing & font_manager.get_font(path).get_charmap().keys()
+        if covered or name == _FONT:
+            chosen.append(name)
+        missing -= covered
+        if not missing:
+            return chosen
+    logging.getLogger("bursty").warning(
+        "no installed font has %s, so figures show boxes there (tables do not); "
+        "install a font for that script, such as Noto",
+        " ".join(map(chr, sorted(missing)[:5])),
+    )
+    return chosen
+
+
+def save(figure: Figure, folder: Path, name: str) -> None:
+    """Write `name`.pdf and `name`.png, with no date or version in them."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            # The stock labels of a log axis are formulas, which this style turns off.
+            if isinstance(axis.get_major_formatter(), ticker.LogFormatter):
+                low, high = sorted(axis.get_view_interval())
+                if high / low < 100:
+                    steps = (1, 2, 5) if high / low > 6 else (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+                    axis.set_major_locator(ticker.LogLocator(subs=steps))
+                axis.set_major_formatter(_power_of_ten if high / low >= 100 else "{x:,.10g}")
+                axis.set_minor_locator(ticker.NullLocator())
+    blank = {"pdf": ("CreationDate", "Creator", "Producer"), "png": ("Software",)}
+    for kind, keys in blank.items():
+        with atomic_write(folder / f"{name}.{kind}") as stream:
+            figure.savefig(stream, format=kind, dpi=DOTS_PER_INCH, metadata=dict.fromkeys(keys))
+        figure.set_layout_engine("none")  # laid out once, for both files
+
+
+def _power_of_ten(value: float, _position: int) -> str:
+    return "10" + str(round(math.log10(value))).translate(_SUPERSCRIPTS)
