@@ -1,0 +1,53 @@
+"""How good a classifier's answers are.
+
+`labels` are class numbers, and `log_probabilities` natural logarithms, [documents, classes].
+"""
+
+import numpy as np
+
+from bursty.arrays import Array
+
+CALIBRATION_BINS = 10
+# scikit-learn's floor under a probability, so that no one document decides the mean.
+_LOG_FLOOR = np.log(np.finfo(np.float64).eps)
+
+
+def summarize(labels: Array, log_probabilities: Array) -> dict[str, float]:
+    predicted = log_probabilities.argmax(axis=1)
+    return {
+        "accuracy": float(np.mean(predicted == labels)),
+        "macro_f1": macro_f1(labels, predicted),
+        "log_loss": log_loss(labels, log_probabilities),
+        "calibration_error": calibration_error(labels, log_probabilities),
+    }
+
+
+def macro_f1(labels: Array, predicted: Array) -> float:
+    """The mean F1 of the classes that are true or predicted at least once."""
+    from sklearn.metrics import f1_score
+
+    return float(f1_score(labels, predicted, average="macro", zero_division=0))
+
+
+def log_loss(labels: Array, log_probabilities: Array) -> float:
+    """Minus the mean log-probability of the true class, in nats."""
+    of_truth = log_probabilities[np.arange(len(labels)), labels]
+    return float(-np.maximum(of_truth, _LOG_FLOOR).mean())
+
+
+def calibration_bins(labels: Array, log_probabilities: Array) -> tuple[Array, Array, Array]:
+    """For equal bins of the top class's probability: documents, its sum, and correct answers."""
+    confidence = np.exp(log_probabilities.max(axis=1))
+    correct = log_probabilities.argmax(axis=1) == labels
+    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return (
+        np.bincount(bins, minlength=CALIBRATION_BINS),
+        np.bincount(bins, confidence, CALIBRATION_BINS),
+        np.bincount(bins, correct, CALIBRATION_BINS),
+    )
+
+
+def calibration_error(labels: Array, log_probabilities: Array) -> float:
+    """Expected calibration error: the gap between confidence and accuracy, averaged over bins."""
+    _, confidence, correct = calibration_bins(labels, log_probabilities)
+    return float(np.abs(confidence - correct).sum() / len(labels))

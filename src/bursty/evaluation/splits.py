@@ -1,0 +1,128 @@
+"""Dividing labelled documents into training and test sides."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bursty.arrays import Array
+from bursty.errors import BurstyError
+from bursty.evaluation.folds import Folds
+from bursty.text.bags import choose_columns, count_matrix
+from bursty.text.store import TokenStore
+
+
+class Labelling(NamedTuple):
+    """What a token store leaves out about its documents."""
+
+    labels: list[str]
+    names: list[str]
+    tested: list[bool]
+    """All false, unless the corpus comes with a test set."""
+
+
+def make_folds(
+    store: TokenStore,
+    labelling: Labelling,
+    *,
+    splits: int,
+    test_share: float,
+    seed: int,
+    min_count: int,
+    min_length: int,
+    stop_words: str | list[str] | None,
+) -> Folds:
+    """The corpus's own split if it has one, or else `splits` random ones."""
+    classes = sorted(set(labelling.labels))
+    if len(classes) < 2:
+        raise BurstyError(
+            f"{labelling.names[0]}: this and every other document has the label "
+            f"{classes[0]!r}; a comparison needs two classes or more"
+        )
+    numbers = {name: number for number, name in enumerate(classes)}
+    labels = np.array([numbers[label] for label in labelling.labels])
+    counts = count_matrix(store)
+    fixed = any(labelling.tested)
+    if fixed:
+        tested = np.array([labelling.tested])
+        _check_fixed_split(labels, tested[0], labelling)
+    else:
+        originals = first_copies(bags(counts))
+        _check_class_sizes(labels, originals, labelling)
+        if copies := np.count_nonzero(originals != np.arange(len(labels))):
+            logging.getLogger("bursty").warning(
+                "%d documents have the same words as an earlier one; "
+                "copies stay on one side of every split",
+                copies,
+            )
+        seeds = [np.random.default_rng([seed, split]) for split in range(splits)]
+        tested = np.array([random_split(labels, originals, test_share, rng) for rng in seeds])
+
+    kept = np.zeros((len(tested) + 1, counts.shape[1]), bool)
+    for row, training in zip(kept, [*~tested, np.ones(len(labels), bool)], strict=True):
+        row[choose_columns(counts[training], store.vocabulary, min_count, min_length, stop_words)] = 1
+        if not row.any():
+            raise BurstyError(
+                "no word is left in the training documents; check the text column, "
+                "and the protocol's tokenizer, min_count, min_length and stop_words"
+            )
+    return Folds(counts, store.vocabulary.words, labels, classes, tested, kept, fixed)
+
+
+def bags(counts: Any) -> Iterable[bytes]:
+    """For each row of sparse counts, bytes that are equal exactly when the rows are."""
+    counts = counts.sorted_indices()
+    for start, end in pairwise(counts.indptr):
+        yield counts.indices[start:end].tobytes() + counts.data[start:end].tobytes()
+
+
+def first_copies(contents: Iterable[bytes]) -> Array:
+    """For each item, the position of the first that equals it."""
+    first: dict[bytes, int] = {}
+    return np.array([first.setdefault(content, i) for i, content in enumerate(contents)], int)
+
+
+def random_split(
+    labels: Array, originals: Array, test_share: float, rng: np.random.Generator
+) -> Array:
+    """A stratified test mask. Copies go together, and every class is on both sides."""
+    sizes = np.bincount(originals, minlength=len(labels))
+    tested = np.zeros(len(labels), bool)
+    for groups in _groups_by_class(labels, originals):
+        shuffled = rng.permutation(groups)
+        totals = np.cumsum(sizes[shuffled])
+        last = np.abs(totals[:-1] - test_share * totals[-1]).argmin()
+        tested[shuffled[: last + 1]] = True
+    return np.asarray(tested[originals])
+
+
+def _groups_by_class(labels: Array, originals: Array) -> Sequence[Array]:
+    """Each class's distinct documents. One posted to several classes counts for the smallest."""
+    smallest_first = np.argsort(np.bincount(labels)[labels], kind="stable")
+    groups, member = np.unique(originals[smallest_first], return_index=True)
+    owners = labels[smallest_first[member]]
+    return [groups[owners == label] for label in range(labels.max() + 1)]
+
+
+def _check_class_sizes(labels: Array, originals: Array, labelling: Labelling) -> None:
+    groups = _groups_by_class(labels, originals)
+    small = [int(np.argmax(labels == label)) for label, own in enumerate(groups) if len(own) < 2]
+    if small:
+        others = ", ".join(repr(labelling.labels[document]) for document in small[1:11])
+        raise BurstyError(
+            f"{labelling.names[small[0]]}: the class {labelling.labels[small[0]]!r} is too small "
+            "to be tested: it needs two different documents of its own, one to train on and one "
+            "to test; add documents, merge it with another class or remove it"
+            + (f" ({len(small) - 1} more are too small, such as {others})" if others else "")
+        )
+
+
+def _check_fixed_split(labels: Array, tested: Array, labelling: Labelling) -> None:
+    untrained = np.flatnonzero(~np.isin(labels, labels[~tested]))
+    if len(untrained):
+        raise BurstyError(
+            f"{labelling.names[untrained[0]]}: no training document has the label "
+            f"{labelling.labels[untrained[0]]!r}; add one, or remove this test document"
+        )
