@@ -1,0 +1,35 @@
+"""The documents of a corpus that has been fetched."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+
+from bursty.corpora.catalogue import Corpus
+from bursty.corpora.document import Document
+from bursty.corpora.published import layout_of
+from bursty.errors import BurstyError
+from bursty.outputs import PathLike
+
+
+def load(corpus: Corpus, paths: Sequence[PathLike], labelled: bool = False) -> Iterator[Document]:
+    """Read `paths`, as `Downloads.paths` gives them. A published corpus has its own labels."""
+    if corpus.loader is None:
+        return _user_documents(corpus, paths, labelled)
+    try:
+        with zipfile.ZipFile(paths[0]) as archive:
+            files = {name: archive.read(name) for name in archive.namelist()}
+    except zipfile.BadZipFile as error:
+        raise BurstyError(f"{paths[0]}: is damaged ({error}); delete it and run again") from None
+    return layout_of(corpus).documents(files)
+
+
+def _user_documents(
+    corpus: Corpus, paths: Sequence[PathLike], labelled: bool
+) -> Iterator[Document]:
+    from bursty.corpora.readers import read_labelled, stream_documents
+
+    read = read_labelled if labelled else stream_documents
+    held_out = ["valid"] * len(corpus.valid) + ["test"] * len(corpus.test)
+    splits = ["train" if held_out else None] * (len(paths) - len(held_out)) + held_out
+    for path, split in zip(paths, splits, strict=True):
+        for document in read(path, **corpus.reading):
+            yield document._replace(split=split)
