@@ -9,6 +9,13 @@ if TYPE_CHECKING:
     from bursty.documents.complement import ComplementClassifier as ComplementClassifier
     from bursty.documents.complement import TWCNBClassifier as TWCNBClassifier
     from bursty.documents.dcm import DCMClassifier as DCMClassifier
+    from bursty.documents.dcm_complement import ComplementDCMClassifier as ComplementDCMClassifier
+    from bursty.documents.dcm_discriminative import (
+        DiscriminativeDCMClassifier as DiscriminativeDCMClassifier,
+    )
+    from bursty.documents.dcm_hierarchical import (
+        HierarchicalDCMClassifier as HierarchicalDCMClassifier,
+    )
     from bursty.documents.distribution import DirichletMultinomial as DirichletMultinomial
     from bursty.documents.edcm_classifier import EDCMClassifier as EDCMClassifier
     from bursty.documents.multinomial import MultinomialClassifier as MultinomialClassifier
@@ -18,10 +25,14 @@ if TYPE_CHECKING:
     from bursty.documents.svm import SVMClassifier as SVMClassifier
     from bursty.errors import BurstyError as BurstyError
     from bursty.ngram.model import NgramModel as NgramModel
+    from bursty.text.vectorizer import Vectorizer as Vectorizer
 
 # Imported on first use: `bursty --help` must not wait for numba or scikit-learn.
 _HOMES = {
     "BurstyError": "bursty.errors",
+    "DiscriminativeDCMClassifier": "bursty.documents.dcm_discriminative",
+    "HierarchicalDCMClassifier": "bursty.documents.dcm_hierarchical",
+    "ComplementDCMClassifier": "bursty.documents.dcm_complement",
     "SVMClassifier": "bursty.documents.svm",
     "TWCNBClassifier": "bursty.documents.complement",
     "ComplementClassifier": "bursty.documents.complement",
@@ -31,6 +42,7 @@ _HOMES = {
     "DCMClassifier": "bursty.documents.dcm",
     "DirichletMultinomial": "bursty.documents.distribution",
     "NgramModel": "bursty.ngram.model",
+    "Vectorizer": "bursty.text.vectorizer",
 }
 __all__ = list(_HOMES)
 
