@@ -23,18 +23,22 @@ class Labelling(NamedTuple):
     """All false, unless the corpus comes with a test set."""
 
 
+class RandomSplits(NamedTuple):
+    splits: int
+    test_share: float
+    seed: int
+
+
 def make_folds(
     store: TokenStore,
     labelling: Labelling,
+    random: RandomSplits | None,
     *,
-    splits: int,
-    test_share: float,
-    seed: int,
     min_count: int,
     min_length: int,
     stop_words: str | list[str] | None,
 ) -> Folds:
-    """The corpus's own split if it has one, or else `splits` random ones."""
+    """Random splits, or with no `random` the corpus's own."""
     classes = sorted(set(labelling.labels))
     if len(classes) < 2:
         raise BurstyError(
@@ -44,8 +48,8 @@ def make_folds(
     numbers = {name: number for number, name in enumerate(classes)}
     labels = np.array([numbers[label] for label in labelling.labels])
     counts = count_matrix(store)
-    fixed = any(labelling.tested)
-    if fixed:
+    fixed = random is None
+    if random is None:
         tested = np.array([labelling.tested])
         _check_fixed_split(labels, tested[0], labelling)
     else:
@@ -57,12 +61,14 @@ def make_folds(
                 "copies stay on one side of every split",
                 copies,
             )
-        seeds = [np.random.default_rng([seed, split]) for split in range(splits)]
-        tested = np.array([random_split(labels, originals, test_share, rng) for rng in seeds])
+        rngs = [np.random.default_rng([random.seed, split]) for split in range(random.splits)]
+        tested = np.array([random_split(labels, originals, random.test_share, r) for r in rngs])
 
     kept = np.zeros((len(tested) + 1, counts.shape[1]), bool)
     for row, training in zip(kept, [*~tested, np.ones(len(labels), bool)], strict=True):
-        row[choose_columns(counts[training], store.vocabulary, min_count, min_length, stop_words)] = 1
+        row[
+            choose_columns(counts[training], store.vocabulary, min_count, min_length, stop_words)
+        ] = 1
         if not row.any():
             raise BurstyError(
                 "no word is left in the training documents; check the text column, "
@@ -120,6 +126,8 @@ def _check_class_sizes(labels: Array, originals: Array, labelling: Labelling) ->
 
 
 def _check_fixed_split(labels: Array, tested: Array, labelling: Labelling) -> None:
+    if not tested.any():
+        raise BurstyError("the protocol's `splits` is `fixed`, but there are no test documents")
     untrained = np.flatnonzero(~np.isin(labels, labels[~tested]))
     if len(untrained):
         raise BurstyError(

@@ -1,0 +1,23 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/corpora.smk"
+include: "workflow/rules/classification.smk"
+include: "workflow/rules/replication.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        expand("results/tables/{table}.csv", table=TABLES),
+        TARGETS,
+
+
+# The costly ablations.
+rule extras:
+    input:
+        expand("results/tables/{table}.csv", table=EXTRA_TABLES),
+        EXTRAS,

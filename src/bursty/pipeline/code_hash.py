@@ -1,0 +1,78 @@
+"""Digests of code. Snakemake watches a rule's script, but not the library that it calls."""
+
+import ast
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from bursty.pipeline.location import PACKAGE
+
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
+_LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "regex", "scikit-learn", "scipy")
+
+
+def code_hash(files: Iterable[Path]) -> str:
+    """A digest of `files` and the package modules they import, blind to comments and layout.
+
+    It covers the libraries' versions too, so that those on record are the ones that were used.
+    """
+    digests = sorted(_read(file)[0] for file in dependencies(files))
+    return hashlib.sha256(repr((digests, library_versions())).encode()).hexdigest()[:16]
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
+
+
+def dependencies(files: Iterable[Path]) -> set[Path]:
+    """`files` and every package module that they import, directly or not."""
+    found: set[Path] = set()
+    pending = list(files)
+    while pending:
+        file = pending.pop()
+        if file not in found:
+            found.add(file)
+            pending.extend(_read(file)[1])
+    return found
+
+
+def module_file(module: str) -> Path:
+    """The source of a dotted module of this package, found without importing it."""
+    path = PACKAGE.parent.joinpath(*module.split("."))
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+
+
+@cache
+def _read(file: Path) -> tuple[str, tuple[Path, ...]]:
+    """The digest of one file, and the package modules that it imports."""
+    tree = ast.parse(file.read_bytes(), file)
+    imported = []
+    for node in _statements(tree):
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+            node.body[0] = ast.Pass()
+        imported += [module_file(name) for name in _imports(node) if name.startswith("bursty.")]
+    # ast.unparse gives the same text on every Python version; ast.dump does not.
+    digest = hashlib.sha256(ast.unparse(tree).encode()).hexdigest()
+    return digest, tuple(path for path in imported if path.is_file())
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """`node` and the statements within it, but for those that only a type checker reads."""
+    yield node
+    if isinstance(node, ast.If) and getattr(node.test, "id", None) == "TYPE_CHECKING":
+        return
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)
+
+
+def _imports(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom) and node.module:
+        # `from a import b` may name the module a.b.
+        return [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return []

@@ -1,0 +1,119 @@
+"""The workflow's settings: defaults, overridden by the user's, checked against the schema."""
+
+import copy
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import jsonschema
+import yaml
+
+from bursty.errors import BurstyError
+
+Config: TypeAlias = dict[str, Any]
+
+
+def read_yaml(path: Path) -> Any:
+    return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+def load_config(root: Path, given: Mapping[str, Any]) -> Config:
+    """The config.yaml in `root`, with `given` laid over it.
+
+    This stands in for the `configfile` directive, which a workflow used as a module skips.
+    """
+    schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
+    config: Config = _typed(_merged(read_yaml(root / "config.yaml"), given), schema)
+    error = jsonschema.exceptions.best_match(
+        jsonschema.Draft202012Validator(schema).iter_errors(config)
+    )
+    if error is not None:
+        raise BurstyError(_explained(error))
+    for name in config["run_on"]:
+        if name not in config["corpora"]:
+            raise BurstyError(
+                f"config: run_on names '{name}', which is not under corpora"
+                + _suggestion(name, list(config["corpora"]))
+            )
+    return config
+
+
+def protocol_of(config: Config, corpus: str) -> Config:
+    """The settings of a corpus's task, with the corpus's own laid over them."""
+    entry = config["corpora"][corpus]
+    defaults = config["protocols"].get(entry["task"], {})
+    own = entry.get("protocol", {})
+    for key in own:
+        if key not in defaults:
+            raise BurstyError(
+                f"config: corpora.{corpus}.protocol.{key} is no setting of the task "
+                f"'{entry['task']}'" + _suggestion(key, list(defaults))
+            )
+    return {**defaults, **own}
+
+
+def read_claims(root: Path, corpora: list[str]) -> list[Config]:
+    """The claims about `corpora`. An entry that lists several is one claim for each."""
+    return [
+        entry | {"corpus": corpus, "claim": entry["claim"].replace("{corpus}", corpus)}
+        for entry in read_yaml(root / "workflow" / "claims.yaml")
+        for corpus in ([entry["corpus"]] if isinstance(entry["corpus"], str) else entry["corpus"])
+        if corpus in corpora
+    ]
+
+
+def in_order(value: Any) -> Any:
+    """`value` with every dict sorted, since Snakemake takes a reordered one for a change."""
+    if isinstance(value, Mapping):
+        return {key: in_order(value[key]) for key in sorted(value)}
+    return [in_order(item) for item in value] if isinstance(value, list) else value
+
+
+def _merged(defaults: Any, given: Any) -> Any:
+    """Dicts merge and everything else is replaced, as with `--configfile`."""
+    if not (isinstance(defaults, Mapping) and isinstance(given, Mapping)):
+        return copy.deepcopy(given)
+    return {**defaults, **{key: _merged(defaults.get(key), given[key]) for key in given}}
+
+
+def _typed(value: Any, schema: Any) -> Any:
+    """Nested `--config` values, and `1e-3` in YAML, arrive as strings: give them their types."""
+    if not isinstance(schema, Mapping):
+        return value
+    if isinstance(value, Mapping):
+        known, other = schema.get("properties", {}), schema.get("additionalProperties")
+        return {str(key): _typed(item, known.get(key, other)) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item, schema.get("items")) for item in value]
+    wanted = schema.get("type", [])
+    if not isinstance(value, str):
+        return value
+    if "boolean" in wanted and value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    if "null" in wanted and value == "null":
+        return None
+    # Where text is allowed too, `007` may be meant as text: a column's name, say.
+    if "string" in wanted and "pattern" not in schema:
+        return value
+    for kind, parse in (("integer", int), ("number", float)):
+        if kind in wanted:
+            try:
+                return parse(value)
+            except ValueError:
+                continue
+    return value
+
+
+def _explained(error: Any) -> str:
+    place = [str(part) for part in error.absolute_path]
+    if error.validator == "additionalProperties":
+        known = list(error.schema.get("properties", {}))
+        key = next(key for key in error.instance if key not in known)
+        return f"config: unknown key '{'.'.join([*place, key])}'" + _suggestion(key, known)
+    return f"config: {'.'.join(place)}: {error.message}"
+
+
+def _suggestion(word: str, known: list[str]) -> str:
+    close = get_close_matches(word, known, n=1)
+    return f"; did you mean '{close[0]}'?" if close else f"; choose from {', '.join(known)}"

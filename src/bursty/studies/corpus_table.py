@@ -1,0 +1,74 @@
+"""What each corpus holds. Lengths are in words, before any stop list or minimum count."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bursty.arrays import Array
+from bursty.evaluation.folds import Folds
+from bursty.evaluation.splits import bags, first_copies
+from bursty.text.store import TokenStore
+from bursty.text.vocabulary import BOS, FIRST_WORD, UNK
+
+_COLUMNS = {
+    "corpus": str,
+    "task": str,
+    "status": str,
+    "documents": "Int64",
+    "classes": "Int64",
+    "smallest_class": "Int64",
+    "median_class": float,
+    "largest_class": "Int64",
+    "tokens": "Int64",
+    "mean_length": float,
+    "median_length": float,
+    "vocabulary": "Int64",
+    "duplicates": "Int64",
+    "unknown_rate": float,
+    "note": str,
+}
+
+
+def corpus_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(_COLUMNS)).fillna({"note": ""}).astype(_COLUMNS)
+
+
+def describe_labelled(folds: Folds) -> dict[str, Any]:
+    sizes = np.bincount(folds.labels)
+    tested = folds.tested.sum(axis=1).mean()
+    splits = "its own split" if folds.fixed else f"{folds.n_folds} random splits"
+    return _lengths(np.asarray(folds.counts.sum(axis=1)).ravel()) | {
+        "classes": len(sizes),
+        "smallest_class": sizes.min(),
+        "median_class": np.median(sizes),
+        "largest_class": sizes.max(),
+        "vocabulary": folds.kept[-1].sum(),
+        "duplicates": len(folds.labels) - len(np.unique(first_copies(bags(folds.counts)))),
+        "note": f"{splits}, testing {tested:,.0f} documents",
+    }
+
+
+def describe_running_text(train: TokenStore, valid: TokenStore, test: TokenStore) -> dict[str, Any]:
+    lengths = [_document_lengths(part) for part in (train, valid, test)]
+    words = [part.sum() for part in lengths]
+    return _lengths(np.concatenate(lengths)) | {
+        "vocabulary": len(train.vocabulary) - FIRST_WORD,
+        "unknown_rate": np.count_nonzero(test.tokens == UNK) / np.count_nonzero(test.tokens != BOS),
+        "note": "{:,} training, {:,} validation and {:,} test words".format(*words),
+    }
+
+
+def _document_lengths(store: TokenStore) -> Array:
+    sentences = np.diff(np.searchsorted(store.sentences, store.documents))
+    return np.asarray(np.diff(store.documents) - 2 * sentences)
+
+
+def _lengths(lengths: Array) -> dict[str, Any]:
+    return {
+        "documents": len(lengths),
+        "tokens": lengths.sum(),
+        "mean_length": lengths.mean(),
+        "median_length": np.median(lengths),
+    }

@@ -1,0 +1,92 @@
+# The checked config, the corpora that could be reached, and what all rules share.
+
+import atexit
+import re
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+from bursty.errors import BurstyError
+from bursty.pipeline.code_hash import code_hash, module_file
+from bursty.pipeline.config import in_order, load_config, protocol_of
+from bursty.pipeline.resuming import unlock_after_kill
+from bursty.pipeline.selection import Selection
+
+ROOT = Path(str(workflow.current_basedir)).parents[1]
+# Rules name this as their software. They run in the environment that Snakemake itself is in.
+ENVIRONMENT = str(ROOT / "environment.yml")
+
+try:
+    config = load_config(ROOT, config)
+    PROTOCOLS = {name: protocol_of(config, name) for name in config["run_on"]}
+    # Corpora are fetched before the job graph is built, so that a failed retry runs no job.
+    SELECTION = Selection(config, Path(workflow.workdir_init))
+    if workflow.is_main_process:
+        unlock_after_kill()
+        SELECTION.fetch()
+        # Unlike `onsuccess`, this also closes a run that had nothing to do.
+        atexit.register(SELECTION.print_summary)
+except BurstyError as error:
+    raise WorkflowError(f"bursty: error: {error}") from None
+
+AVAILABLE = SELECTION.available()
+DOCUMENT_CORPORA = SELECTION.available("classification")
+LANGUAGE_CORPORA = SELECTION.available("language-model")
+
+# Each study adds to these what the targets `all` and `extras` make.
+TABLES, TARGETS = [], []
+EXTRA_TABLES, EXTRAS = [], []
+
+
+wildcard_constraints:
+    corpus="[^/]+",
+
+
+def one_of(names):
+    """A wildcard constraint."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def code(*sources):
+    """A param that changes with the code of scripts (`a.py`), modules, and all they import.
+
+    A source may be a function of the wildcards.
+    """
+
+    def digest(wildcards):
+        names = [source(wildcards) if callable(source) else source for source in sources]
+        scripts = ROOT / "workflow" / "scripts"
+        return code_hash(
+            scripts / name if name.endswith(".py") else module_file(name) for name in names
+        )
+
+    return digest
+
+
+def settings(section, *keys):
+    """A param with some keys of a config section, or all of it."""
+    return in_order({key: config[section][key] for key in keys or config[section]})
+
+
+def protocol(*keys):
+    """A param with some keys of the protocol of the job's corpus."""
+    return lambda wildcards: {key: PROTOCOLS[wildcards.corpus][key] for key in keys}
+
+
+def memory(per_input_byte):
+    """Megabytes for the libraries and a multiple of the input, and more on each retry."""
+    return lambda wildcards, input, attempt: attempt * int(600 + per_input_byte * input.size_mb)
+
+
+def memory_for_source(per_source_byte):
+    """Like `memory`, for a job that reads the files behind a source.json."""
+    return lambda wildcards, attempt: attempt * int(
+        600 + per_source_byte * SELECTION.megabytes(wildcards.corpus)
+    )
+
+
+def fold_ranges(corpus):
+    """The folds of each classification job, such as `0-4` and `5-9`."""
+    folds = 1 if SELECTION.has_test_set(corpus) else PROTOCOLS[corpus]["splits"]
+    step = config["classification"]["folds_per_job"]
+    return [f"{first}-{min(first + step, folds) - 1}" for first in range(0, folds, step)]

@@ -1,0 +1,100 @@
+# From each corpus's files to token stores, and the table that describes the corpora.
+
+TABLES.append("corpora")
+TARGETS.append("results/provenance.json")
+
+
+rule locate_corpus:
+    output:
+        "results/corpora/{corpus}/source.json",
+    log:
+        "results/logs/locate_corpus/{corpus}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        source=lambda wildcards: SELECTION.source(wildcards.corpus),
+    script:
+        "../scripts/locate_corpus.py"
+
+
+rule tokenize_documents:
+    input:
+        source="results/corpora/{corpus}/source.json",
+    output:
+        tokens="results/corpora/{corpus}/documents.tokens",
+        labelling="results/corpora/{corpus}/labelling.json",
+    log:
+        "results/logs/tokenize_documents/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory_for_source(20),
+        runtime=30,
+    params:
+        code=code("tokenize_documents.py"),
+        protocol=protocol("tokenizer"),
+    script:
+        "../scripts/tokenize_documents.py"
+
+
+rule tokenize_text:
+    input:
+        source="results/corpora/{corpus}/source.json",
+        vocabulary=lambda wildcards: SELECTION.vocabulary(wildcards.corpus),
+    output:
+        train="results/corpora/{corpus}/train.tokens",
+        valid="results/corpora/{corpus}/valid.tokens",
+        test="results/corpora/{corpus}/test.tokens",
+    log:
+        "results/logs/tokenize_text/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory_for_source(20),
+        runtime=30,
+    params:
+        code=code("tokenize_text.py"),
+        protocol=protocol("tokenizer", "min_count"),
+    script:
+        "../scripts/tokenize_text.py"
+
+
+rule corpus_table:
+    input:
+        folds=expand("results/corpora/{corpus}/folds.bin", corpus=DOCUMENT_CORPORA),
+        texts=expand(
+            "results/corpora/{corpus}/{part}.tokens",
+            corpus=LANGUAGE_CORPORA,
+            part=["train", "valid", "test"],
+        ),
+    output:
+        "results/tables/corpora.csv",
+    log:
+        "results/logs/corpus_table.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=code("corpus_table.py"),
+        tasks=[(name, config["corpora"][name]["task"]) for name in config["run_on"]],
+        not_run=SELECTION.not_run(),
+        reasons=SELECTION.reasons(),
+    script:
+        "../scripts/corpus_table.py"
+
+
+rule provenance:
+    output:
+        "results/provenance.json",
+    log:
+        "results/logs/provenance.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        record=lambda wildcards: in_order(SELECTION.provenance()),
+    script:
+        "../scripts/provenance.py"

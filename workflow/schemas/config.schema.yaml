@@ -1,0 +1,94 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The settings in config.yaml, which docs/configuration.md explains.
+type: object
+additionalProperties: false
+properties:
+  run_on: &names
+    type: array
+    items: {type: string}
+    minItems: 1
+    uniqueItems: true
+  mirror: {type: [string, "null"]}
+  offline: {type: boolean}
+  downloads: {type: string, minLength: 1}
+  seed: {type: integer, minimum: 0}
+
+  classification:
+    type: object
+    additionalProperties: false
+    properties:
+      models:
+        <<: *names
+        items: &classifier
+          enum:
+            - multinomial
+            - multinomial-tuned
+            - complement
+            - twcnb
+            - dcm
+            - edcm
+            - dcm-complement
+            - dcm-hierarchical
+            - dcm-discriminative
+            - ngram
+            - svm
+      baselines: {type: array, items: *classifier, uniqueItems: true}
+      folds_per_job: &positive {type: integer, minimum: 1}
+
+  protocols:
+    type: object
+    additionalProperties: false
+    properties:
+      classification:
+        type: object
+        additionalProperties: false
+        properties: &for-documents
+          tokenizer: &tokenizer {enum: [whitespace, words, letters, characters]}
+          min_count: *positive
+          min_length: *positive
+          stop_words: {type: [string, array, "null"], pattern: ^english$, items: {type: string}}
+          splits: {type: [integer, string], minimum: 1, pattern: ^fixed$}
+          test_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      language-model:
+        type: object
+        additionalProperties: false
+        properties: &for-text
+          tokenizer: *tokenizer
+          min_count: *positive
+          vocabulary: {type: [string, "null"]}
+
+  corpora:
+    type: object
+    # A corpus's name is also that of a folder.
+    propertyNames: {pattern: '^\w[\w .-]*$'}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [task]
+      properties:
+        task: {enum: [classification, language-model, text]}
+        protocol:
+          type: object
+          additionalProperties: false
+          properties: {<<: [*for-documents, *for-text]}
+        path: &strings {type: [string, array], items: {type: string}, minItems: 1}
+        valid: *strings
+        test: *strings
+        url: *strings
+        sha256: {type: [string, "null"]}
+        file: {type: string}
+        encoding: {type: string}
+        text_column: &column {type: [string, integer, "null"]}
+        label_column: *column
+        loader: {enum: [newsgroups, industry-sector, cardoso, treebank, brown, text]}
+        inside: {type: string}
+        wheel:
+          type: [object, "null"]
+          additionalProperties: false
+          required: [requirement, sha256]
+          properties: {requirement: {type: string}, sha256: {type: string}}
+        shape:
+          type: [object, "null"]
+          additionalProperties: false
+          required: [classes, documents]
+          properties: {classes: *positive, documents: *positive}
