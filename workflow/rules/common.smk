@@ -9,12 +9,15 @@ from snakemake.exceptions import WorkflowError
 from bursty.errors import BurstyError
 from bursty.pipeline.code_hash import code_hash, module_file
 from bursty.pipeline.config import in_order, load_config, protocol_of
+from bursty.pipeline.location import name_python_plainly
 from bursty.pipeline.resuming import unlock_after_kill
 from bursty.pipeline.selection import Selection
 
 ROOT = Path(str(workflow.current_basedir)).parents[1]
 # Rules name this as their software. They run in the environment that Snakemake itself is in.
 ENVIRONMENT = str(ROOT / "environment.yml")
+
+name_python_plainly()
 
 try:
     config = load_config(ROOT, config)

@@ -2,7 +2,7 @@ from bursty.pipeline.job import job, write_json
 from bursty.pipeline.sources import read_source
 from bursty.pipeline.tokenizing import tokenize_labelled
 
-with job(snakemake):
+with job(snakemake, show_notes=True):
     documents = read_source(snakemake.input.source, labelled=True)
     store, labelling = tokenize_labelled(documents, **snakemake.params.protocol)
     store.save(snakemake.output.tokens)

@@ -2,7 +2,7 @@ from bursty.pipeline.job import job
 from bursty.pipeline.sources import read_source
 from bursty.pipeline.tokenizing import tokenize_running_text
 
-with job(snakemake):
+with job(snakemake, show_notes=True):
     parts = tokenize_running_text(
         read_source(snakemake.input.source),
         vocabulary=str(snakemake.input.vocabulary),

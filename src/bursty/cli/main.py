@@ -8,10 +8,10 @@ import sys
 from collections.abc import Sequence
 
 from bursty import __version__
-from bursty.cli import lm
+from bursty.cli import compare, lm
 from bursty.errors import BurstyError
 
-_COMMAND_MODULES = (lm,)
+_COMMAND_MODULES = (lm, compare)
 
 
 def build_parser() -> argparse.ArgumentParser:

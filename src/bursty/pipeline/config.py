@@ -18,13 +18,24 @@ def read_yaml(path: Path) -> Any:
     return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
+def read_settings(path: Path) -> Config:
+    """A user's config file."""
+    try:
+        settings = read_yaml(path)
+    except yaml.YAMLError as error:
+        raise BurstyError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(settings, dict):
+        raise BurstyError(f"{path}: holds no settings; write lines such as `seed: 1`")
+    return settings
+
+
 def load_config(root: Path, given: Mapping[str, Any]) -> Config:
     """The config.yaml in `root`, with `given` laid over it.
 
     This stands in for the `configfile` directive, which a workflow used as a module skips.
     """
     schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
-    config: Config = _typed(_merged(read_yaml(root / "config.yaml"), given), schema)
+    config: Config = _typed(merged(read_yaml(root / "config.yaml"), given), schema)
     error = jsonschema.exceptions.best_match(
         jsonschema.Draft202012Validator(schema).iter_errors(config)
     )
@@ -70,11 +81,11 @@ def in_order(value: Any) -> Any:
     return [in_order(item) for item in value] if isinstance(value, list) else value
 
 
-def _merged(defaults: Any, given: Any) -> Any:
+def merged(defaults: Any, given: Any) -> Any:
     """Dicts merge and everything else is replaced, as with `--configfile`."""
     if not (isinstance(defaults, Mapping) and isinstance(given, Mapping)):
         return copy.deepcopy(given)
-    return {**defaults, **{key: _merged(defaults.get(key), given[key]) for key in given}}
+    return {**defaults, **{key: merged(defaults.get(key), given[key]) for key in given}}
 
 
 def _typed(value: Any, schema: Any) -> Any:

@@ -12,29 +12,35 @@ from bursty.outputs import PathLike, atomic_write
 NOTE_PREFIX = "bursty: "
 
 
+def terminal_handler(subject: str = "") -> logging.Handler:
+    """Writes notes in the form by which bursty.pipeline.launch tells them from Snakemake's."""
+    handler = logging.StreamHandler()
+    prefix = f"{NOTE_PREFIX}{subject}: " if subject else NOTE_PREFIX
+    handler.setFormatter(logging.Formatter("%(prefix)s%(message)s", defaults={"prefix": prefix}))
+    return handler
+
+
 @contextmanager
-def job(snakemake: Any) -> Iterator[None]:
+def job(snakemake: Any, show_notes: bool = False) -> Iterator[None]:
     """Send notes to the rule's log, and warnings and errors to the terminal as well."""
     log = logging.getLogger("bursty")
     log.setLevel(logging.INFO)
-    log.addHandler(logging.FileHandler(snakemake.log[0], "w", encoding="utf-8"))
-    subject = ", ".join(snakemake.wildcards)
-    terminal = logging.StreamHandler()
-    terminal.setLevel(logging.WARNING)
-    terminal.setFormatter(
-        logging.Formatter(
-            NOTE_PREFIX + "%(subject)s%(message)s",
-            defaults={"subject": f"{subject}: " if subject else ""},
-        )
+    log.addHandler(
+        logging.FileHandler(snakemake.log[0], "w", encoding="utf-8", errors="backslashreplace")
     )
+    terminal = terminal_handler(", ".join(snakemake.wildcards))
+    terminal.setLevel(logging.INFO if show_notes else logging.WARNING)
     log.addHandler(terminal)
     try:
         yield
     except (BurstyError, OSError) as error:
         log.error("error: %s", error)
         raise SystemExit(1) from None
-    except Exception:
-        log.exception("error: %s failed", snakemake.rule)
+    except MemoryError:
+        log.error("error: %s ran out of memory; use fewer cores or less text", snakemake.rule)
+        raise SystemExit(1) from None
+    except Exception as error:
+        log.exception("error: %s failed with %r; see %s", snakemake.rule, error, snakemake.log[0])
         raise SystemExit(1) from None
 
 

@@ -1,5 +1,8 @@
 """Where the workflow's files are: inside the installed package, or at the top of a checkout."""
 
+import os
+import shlex
+import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -7,3 +10,10 @@ PACKAGE = Path(__file__).resolve().parents[1]
 _SHIPPED = PACKAGE / "pipeline" / "shipped"
 ROOT = _SHIPPED if _SHIPPED.is_dir() else PACKAGE.parents[1]
 SNAKEFILE = ROOT / "Snakefile"
+
+
+def name_python_plainly() -> None:
+    """Snakemake puts `sys.executable` in shell commands unquoted, so a space in it breaks jobs."""
+    if shlex.quote(sys.executable) != sys.executable:
+        folder, sys.executable = os.path.split(sys.executable)
+        os.environ["PATH"] = os.pathsep.join([folder, *os.get_exec_path()])

@@ -1,5 +1,6 @@
 """The corpora of one run: fetched before any job, and reported when they cannot be."""
 
+import logging
 import platform
 import sys
 from importlib.metadata import version
@@ -12,7 +13,7 @@ from bursty.corpora.fetch import Downloads, Unreachable
 from bursty.errors import BurstyError
 from bursty.pipeline.code_hash import library_versions
 from bursty.pipeline.config import Config, in_order, protocol_of
-from bursty.pipeline.job import NOTE_PREFIX
+from bursty.pipeline.job import NOTE_PREFIX, terminal_handler
 
 _WORKFLOW_KEYS = ("task", "protocol")
 _PATH_KEYS = ("path", "valid", "test")
@@ -31,6 +32,9 @@ class Selection:
         self._origins: dict[str, dict[str, str]] = {}
 
     def fetch(self) -> None:
+        log = logging.getLogger("bursty")
+        log.setLevel(logging.INFO)
+        log.handlers, log.propagate = [terminal_handler()], False
         for name, corpus in self._corpora.items():
             try:
                 self._downloads.fetch(corpus)
@@ -102,6 +106,7 @@ class Selection:
             "config": config,
             "corpora": {name: self._origin(name) for name in self.available()},
             "not_run": sorted(self._unreachable),
+            "required": self.required(),
         }
 
     def _origin(self, name: str) -> dict[str, str]:

@@ -1,0 +1,131 @@
+"""The commands that run the workflow: `lm compare`, `classify compare` and `reproduce`."""
+
+import argparse
+import logging
+from pathlib import Path
+from typing import Any
+
+from bursty.cli.options import Commands, add_command, add_reading_options, at_least, reading
+from bursty.documents.registry import CLASSIFIER_MODULES
+from bursty.errors import BurstyError
+from bursty.text.tokenizers import TOKENIZERS
+
+
+def add_commands(commands: Commands) -> None:
+    summary = "reproduce the published results"
+    parser = add_command(commands, "reproduce", _reproduce, summary, "bursty reproduce -o study")
+    _add_workflow_options(parser)
+    parser.add_argument("--mirror", metavar="DIR", help="look here for corpora before downloading")
+    parser.add_argument(
+        "--offline", action="store_true", help="use only the mirror and pip's package index"
+    )
+    parser.add_argument("--extras", action="store_true", help="run the costly ablations too")
+
+
+def add_lm_compare(commands: Commands) -> None:
+    summary = "compare every smoothing method on your text"
+    example = "bursty lm compare novel.txt -o study"
+    parser = add_command(commands, "compare", _compare_lms, summary, example)
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="a sentence on each line")
+    _add_workflow_options(parser)
+    held_out = "(default: a tenth of TEXT)"
+    parser.add_argument("--valid", nargs="+", metavar="TEXT", help=f"to tune on {held_out}")
+    parser.add_argument("--test", nargs="+", metavar="TEXT", help=f"to test on {held_out}")
+    parser.add_argument("--tokenizer", choices=TOKENIZERS, help="(default: whitespace)")
+    words = parser.add_mutually_exclusive_group()
+    words.add_argument("--vocab", metavar="FILE", help="the words to know; the rest are <unk>")
+    words.add_argument(
+        "--min-count", type=at_least(1), metavar="N", help="rarer training words become <unk>"
+    )
+    add_reading_options(parser)
+
+
+def add_classify_compare(commands: Commands) -> None:
+    summary = "compare every classifier on your labelled documents"
+    example = "bursty classify compare reviews.csv -o study"
+    parser = add_command(commands, "compare", _compare_classifiers, summary, example)
+    parser.add_argument("data", nargs="+", metavar="DATA", help="labelled documents")
+    _add_workflow_options(parser)
+    split = parser.add_mutually_exclusive_group()
+    split.add_argument("--test", nargs="+", metavar="DATA", help="in place of random splits")
+    split.add_argument(
+        "--splits", type=at_least(1), metavar="N", help="random 80/20 splits (default: 10)"
+    )
+    parser.add_argument(
+        "--models",
+        nargs="+",
+        choices=list(CLASSIFIER_MODULES),
+        metavar="NAME",
+        help="only these of %(choices)s",
+    )
+    parser.add_argument("--tokenizer", choices=TOKENIZERS, help="(default: words)")
+    add_reading_options(parser)
+
+
+def _add_workflow_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="DIR", help="gets a folder `results`"
+    )
+    parser.add_argument("--cores", type=at_least(1), metavar="N", help="(default: all)")
+    parser.add_argument(
+        "--configfile", type=Path, metavar="YAML", help="settings over those of config.yaml"
+    )
+
+
+def _reproduce(options: argparse.Namespace) -> None:
+    _check_folder(options.output)
+    config: dict[str, Any] = {"offline": True} if options.offline else {}
+    if options.mirror:
+        config["mirror"] = str(Path(options.mirror).resolve())
+    _run(options, config, "replication", ["all", "extras"] if options.extras else ["all"])
+
+
+def _compare_lms(options: argparse.Namespace) -> None:
+    from bursty.pipeline.own_corpus import lasting_path, own_corpus
+
+    _check_folder(options.output)
+    files = {"path": options.text, "valid": options.valid or [], "test": options.test or []}
+    vocabulary = options.vocab and lasting_path(options.vocab, options.output, "vocabulary")
+    protocol = {
+        "tokenizer": options.tokenizer,
+        "min_count": options.min_count,
+        "vocabulary": vocabulary,
+    }
+    config = own_corpus("language-model", files, reading(options), protocol, options.output)
+    _run(options, config, "perplexity", ["all"])
+
+
+def _compare_classifiers(options: argparse.Namespace) -> None:
+    from bursty.pipeline.own_corpus import own_corpus
+
+    _check_folder(options.output)
+    files = {"path": options.data, "test": options.test or []}
+    protocol = {"tokenizer": options.tokenizer, "splits": options.splits}
+    config = own_corpus("classification", files, reading(options), protocol, options.output)
+    if options.models:
+        config["classification"] = {"models": list(dict.fromkeys(options.models))}
+    _run(options, config, "accuracy", ["all"])
+
+
+def _check_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise BurstyError(f"{folder}: is a file; give a folder for the results")
+
+
+def _run(
+    options: argparse.Namespace, config: dict[str, Any], table: str, targets: list[str]
+) -> None:
+    from bursty.pipeline.config import merged, read_settings
+    from bursty.pipeline.launch import launch
+
+    if options.configfile:
+        config = merged(read_settings(options.configfile), config)
+    launch(options.output, config, targets, options.cores)
+    results = options.output / "results"
+    main_table = results / "tables" / f"{table}.md"
+    if main_table.exists():
+        print(main_table.read_text(encoding="utf-8"), flush=True)
+    logging.getLogger("bursty").info(
+        "open %s; tables are in %s, figures in %s",
+        *(results / name for name in ("report.html", "tables", "figures")),
+    )

@@ -1,0 +1,63 @@
+"""The config that runs the workflow on a user's files alone."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from bursty.corpora.streams import open_stored
+from bursty.errors import BurstyError
+from bursty.outputs import atomic_write
+from bursty.pipeline.config import Config, read_yaml
+from bursty.pipeline.location import ROOT
+
+
+def own_corpus(
+    task: str,
+    files: Mapping[str, Sequence[str]],
+    reading: Mapping[str, Any],
+    protocol: Mapping[str, Any],
+    folder: Path,
+) -> Config:
+    """`files` holds the lists `path`, `valid` and `test`. Settings that are None are left out."""
+    if sum(list(paths).count("-") for paths in files.values()) > 1:
+        raise BurstyError("standard input can be read only once; give files for the rest")
+    entry: Config = {"task": task, **_given(reading), "protocol": _given(protocol)}
+    for key, paths in files.items():
+        if paths:
+            entry[key] = [lasting_path(path, folder, f"{key}-{i}") for i, path in enumerate(paths)]
+    name = _name(files["path"][0])
+    return {"run_on": [name], "corpora": {name: entry}}
+
+
+def lasting_path(path: str, folder: Path, role: str) -> str:
+    """An absolute path that jobs can read more than once; a pipe is first copied to `folder`."""
+    results = folder.resolve() / "results"
+    if path != "-":
+        source = Path(path).resolve()
+        os.stat(path)
+        if source in (results, *results.parents) or results in source.parents:
+            raise BurstyError(
+                f"{folder}: the results would lie in, or overwrite, the input {path}; "
+                "choose another output folder"
+            )
+        if source.is_file() or source.is_dir():
+            # A link's own name, not its target's, tells the format.
+            return str(Path(path).absolute())
+    copy = results / "inputs" / role / ("stdin" if path == "-" else Path(path).name)
+    with open_stored(path) as stream, atomic_write(copy) as kept:
+        shutil.copyfileobj(stream, kept)
+    return str(copy)
+
+
+def _given(settings: Mapping[str, Any]) -> Config:
+    return {key: value for key, value in settings.items() if value is not None}
+
+
+def _name(path: str) -> str:
+    stem = "stdin" if path == "-" else os.path.basename(os.path.abspath(path)).partition(".")[0]
+    name = "-".join(re.findall(r"\w+", stem))[:40] or "corpus"
+    # A published corpus's name would bring its entry and its claims with it.
+    return f"my-{name}" if name in read_yaml(ROOT / "config.yaml")["corpora"] else name

@@ -1,0 +1,32 @@
+# How far a run's tables may be from results/reference/. On one machine they are identical; on
+# another, rounding in BLAS and the processor can move an iterative fit, and so a few documents.
+#
+# A number may be off by `absolute` plus `relative` times its reference value. Text must be equal.
+#
+#   columns   an absolute tolerance for single columns
+#   ignore    columns that are not compared
+#   skip      the table must exist, but is not compared
+#   needs     a corpus without which the table is not made
+#   extra     the table is made only by the target `extras`
+
+default: {relative: 1.0e-4, absolute: 1.0e-6}
+
+tables:
+  accuracy: &classifiers
+    columns:
+      accuracy: 0.002
+      sd: 0.001
+      low: 0.003
+      high: 0.003
+      # One document of a rare class moves this.
+      macro_f1: 0.02
+      log_loss: 0.005
+      calibration_error: 0.005
+  accuracy_folds: *classifiers
+  accuracy_by_length: {columns: {accuracy: 0.005, sd: 0.002}}
+  # One document can halve a p-value; tests/evaluation checks the tests themselves.
+  significance: {columns: {difference: 0.004}, ignore: [statistic, p, p_holm]}
+  # One document can add or remove a row. accuracy.csv holds the summaries of these two.
+  calibration: {skip: true}
+  confusion: {skip: true}
+  replication: {columns: {measured: 0.004}}
