@@ -118,3 +118,13 @@ def store8(_typing: Any, array: Any, index: Any, value: Any) -> Any:
         builder.store(arguments[2], _element(context, builder, signature, arguments, 64), align=1)
 
     return numba.void(array, index, numba.uint64), generate
+
+
+@_machine_operation
+def trailing_zeros(_typing: Any, value: Any) -> Any:
+    """The place of the lowest set bit of a non-zero uint64."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return numba.int64(numba.uint64), generate

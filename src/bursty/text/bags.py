@@ -1,0 +1,80 @@
+"""Documents as bags of words."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from bursty.arrays import Array
+from bursty.errors import BurstyError
+from bursty.jit import kernel
+from bursty.text.store import TokenStore
+from bursty.text.vocabulary import FIRST_WORD, Vocabulary
+
+
+def count_matrix(store: TokenStore, columns: Array | None = None) -> csr_matrix:
+    """Counts by document and word id, the markers' columns empty; or of the ids `columns` alone."""
+    if columns is None:
+        column_of = np.arange(len(store.vocabulary), dtype=np.int32)
+        column_of[:FIRST_WORD] = -1
+    else:
+        column_of = np.full(len(store.vocabulary), -1, np.int32)
+        column_of[columns] = np.arange(len(columns))
+    width = len(column_of if columns is None else columns)
+    rows = np.zeros(store.n_documents + 1, np.int64)
+    indices, counts = np.empty(len(store.tokens), np.int32), np.empty(len(store.tokens), np.int32)
+    _count(
+        store.tokens, store.documents, column_of, np.zeros(width, np.int32), rows, indices, counts
+    )
+    unsorted = csr_matrix(
+        (counts[: rows[-1]], indices[: rows[-1]], rows), shape=(store.n_documents, width)
+    )
+    # Two transpositions are a counting sort of each row's columns.
+    return unsorted.tocsc().tocsr().astype(np.int64)
+
+
+@kernel
+def _count(
+    tokens: Array,
+    documents: Array,
+    column_of: Array,
+    tally: Array,
+    rows: Array,
+    indices: Array,
+    counts: Array,
+) -> None:
+    size = 0
+    for document in range(len(documents) - 1):
+        for position in range(documents[document], documents[document + 1]):
+            column = column_of[tokens[position]]
+            if column >= 0:
+                indices[size] = column
+                size += tally[column] == 0
+                tally[column] += 1
+        for entry in range(rows[document], size):
+            counts[entry] = tally[indices[entry]]
+            tally[indices[entry]] = 0
+        rows[document + 1] = size
+
+
+def choose_columns(
+    counts: csr_matrix | Array,
+    vocabulary: Vocabulary,
+    min_count: int = 1,
+    min_length: int = 1,
+    stop_words: str | Iterable[str] | None = None,
+) -> Array:
+    """The ids of the words to keep, given the training rows' counts (or their sums by word)."""
+    totals = counts if counts.ndim == 1 else np.asarray(counts.sum(axis=0)).ravel()
+    kept = totals >= max(min_count, 1)
+    if min_length > 1:
+        kept &= np.fromiter(map(len, vocabulary.words), np.int64, len(vocabulary)) >= min_length
+    if stop_words == "english":
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        stop_words = ENGLISH_STOP_WORDS
+    elif isinstance(stop_words, str):
+        raise BurstyError(f"stop_words is 'english', a list of words or None, not {stop_words!r}")
+    kept[vocabulary.ids(() if stop_words is None else stop_words)] = False
+    kept[:FIRST_WORD] = False
+    return np.flatnonzero(kept)

@@ -1,0 +1,204 @@
+"""Numbering byte strings, through a hash table that compares the bytes."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bursty.arrays import Array
+from bursty.jit import inline, kernel, load8, prefetch, store8
+from bursty.text.spans import PADDING, Spans
+
+ABSENT = -1
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_NEWLINE = ord("\n")
+_LOOK_AHEAD = 12
+
+
+def spans_of(strings: Iterable[bytes]) -> Spans:
+    items = list(strings)
+    lengths = np.fromiter(map(len, items), np.int64, len(items))
+    ends = np.cumsum(lengths)
+    return Spans(np.frombuffer(b"".join(items) + PADDING, np.uint8), ends - lengths, ends)
+
+
+class Interner:
+    """Distinct non-empty byte strings, numbered from 0 in order of arrival.
+
+    String i is `pool[offsets[i]:offsets[i + 1] - 1]`; a newline follows each. A slot holds a
+    string's first eight bytes, then its length and number, so most words never touch the pool.
+    """
+
+    def __init__(self, capacity: int = 64) -> None:
+        self.size = 0
+        self.pool = np.zeros(16 * capacity, np.uint8)
+        self.offsets = np.zeros(1, np.int64)
+        self.reserve(capacity)
+
+    def reserve(self, capacity: int) -> None:
+        capacity = 1 << (capacity - 1).bit_length()
+        self.offsets = np.resize(self.offsets, capacity + 1)
+        self.slots = np.zeros(4 * capacity, np.uint64)
+        _rehash(self.slots, self.pool, self.offsets, self.size)
+
+    def add(self, spans: Spans) -> Array:
+        """The number of each span, new strings taking the next numbers."""
+        numbers = np.empty(len(spans.starts), np.int32)
+        done = 0
+        while True:
+            done, self.size = _add(
+                self.slots, self.pool, self.offsets, self.size, *spans, done, numbers
+            )
+            if done == len(numbers):
+                return numbers
+            if self.size == len(self.offsets) - 1:
+                self.reserve(2 * self.size)
+            else:
+                more = len(self.pool) + spans.ends[done] - spans.starts[done] + len(PADDING)
+                self.pool = np.concatenate([self.pool, np.zeros(more, np.uint8)])
+
+    def find(self, spans: Spans) -> Array:
+        """The number of each span, or ABSENT."""
+        numbers = np.empty(len(spans.starts), np.int32)
+        _find(self.slots, self.pool, self.offsets, *spans, numbers)
+        return numbers
+
+    def spans(self) -> Spans:
+        buffer = self.pool.view()
+        buffer.flags.writeable = False
+        return Spans(buffer, self.offsets[: self.size], self.offsets[1 : self.size + 1] - 1)
+
+    def lines(self, numbers: Array | None = None) -> bytes:
+        """The strings (all, by default), a newline after each."""
+        if numbers is None:
+            return self.pool[: self.offsets[self.size]].tobytes()
+        numbers = numbers.astype(np.int32)
+        size = int((self.offsets[numbers + 1] - self.offsets[numbers]).sum())
+        lines = np.empty(size + len(PADDING), np.uint8)
+        _copy_lines(self.pool, self.offsets, numbers, lines)
+        return lines[:size].tobytes()
+
+
+@inline
+def _first_bytes(buffer: Array, start: int, length: int) -> np.uint64:
+    unused = np.uint64(64 - 8 * min(length, 8))
+    return np.uint64(load8(buffer, start) << unused >> unused)
+
+
+@inline
+def _home(slots: Array, buffer: Array, start: int, length: int) -> np.uint64:
+    """The slot where the search for a string begins."""
+    mixed = _first_bytes(buffer, start, length) * _MULTIPLIER
+    for done in range(8, length, 8):
+        mixed ^= mixed >> np.uint64(29)
+        mixed = (mixed + _first_bytes(buffer, start + done, length - done)) * _MULTIPLIER
+    mixed = (mixed ^ mixed >> np.uint64(32)) * _MULTIPLIER
+    return np.uint64(mixed >> np.uint64(30) & np.uint64(len(slots) - 2))
+
+
+@inline
+def _probe(
+    slots: Array, pool: Array, offsets: Array, buffer: Array, start: int, length: int
+) -> tuple[np.uint64, int]:
+    """The string's slot and number; or the free slot where it belongs, and ABSENT."""
+    head = _first_bytes(buffer, start, length)
+    slot = _home(slots, buffer, start, length)
+    while True:
+        entry = np.int64(slots[slot + np.uint64(1)])
+        if slots[slot] == head and entry >> 32 == length:
+            number = entry & 0xFFFFFFFF
+            done = 8
+            while done < length and _first_bytes(
+                buffer, start + done, length - done
+            ) == _first_bytes(pool, offsets[number] + done, length - done):
+                done += 8
+            if done >= length:
+                return slot, int(number)
+        elif entry == 0:
+            return slot, ABSENT
+        slot = slot + np.uint64(2) & np.uint64(len(slots) - 1)
+
+
+@inline
+def find_one(
+    slots: Array, pool: Array, offsets: Array, buffer: Array, start: int, length: int
+) -> int:
+    return _probe(slots, pool, offsets, buffer, start, length)[1]
+
+
+@inline
+def copy_bytes(source: Array, start: int, length: int, target: Array, at: int) -> None:
+    """Copy in machine words; up to seven bytes past the end are overwritten."""
+    for done in range(0, length, 8):
+        store8(target, at + done, load8(source, start + done))
+
+
+@inline
+def _occupy(
+    slots: Array, slot: np.uint64, pool: Array, start: int, length: int, number: int
+) -> None:
+    slots[slot] = _first_bytes(pool, start, length)
+    slots[slot + np.uint64(1)] = length << 32 | number
+
+
+@kernel
+def _rehash(slots: Array, pool: Array, offsets: Array, size: int) -> None:
+    for number in range(size):
+        start, length = offsets[number], offsets[number + 1] - offsets[number] - 1
+        slot, _ = _probe(slots, pool, offsets, pool, start, length)
+        _occupy(slots, slot, pool, start, length, number)
+
+
+@kernel
+def _add(
+    slots: Array,
+    pool: Array,
+    offsets: Array,
+    size: int,
+    buffer: Array,
+    starts: Array,
+    ends: Array,
+    first: int,
+    numbers: Array,
+) -> tuple[int, int]:
+    """Number spans from `first` on until room runs out. Returns (spans done, new size)."""
+    for i in range(first, len(starts)):
+        start, length = starts[i], ends[i] - starts[i]
+        slot, number = _probe(slots, pool, offsets, buffer, start, length)
+        if number == ABSENT:
+            at = offsets[size]
+            if size == len(offsets) - 1 or at + length + 16 > len(pool):
+                return i, size
+            copy_bytes(buffer, start, length, pool, at)
+            pool[at + length] = _NEWLINE
+            _occupy(slots, slot, pool, at, length, size)
+            number = size
+            size += 1
+            offsets[size] = at + length + 1
+        numbers[i] = number
+    return len(starts), size
+
+
+@kernel
+def _find(
+    slots: Array,
+    pool: Array,
+    offsets: Array,
+    buffer: Array,
+    starts: Array,
+    ends: Array,
+    numbers: Array,
+) -> None:
+    for i in range(len(starts)):
+        ahead = min(i + _LOOK_AHEAD, len(starts) - 1)
+        prefetch(slots, _home(slots, buffer, starts[ahead], ends[ahead] - starts[ahead]))
+        numbers[i] = find_one(slots, pool, offsets, buffer, starts[i], ends[i] - starts[i])
+
+
+@kernel
+def _copy_lines(pool: Array, offsets: Array, numbers: Array, lines: Array) -> None:
+    at = 0
+    for number in numbers:
+        length = offsets[number + 1] - offsets[number]
+        copy_bytes(pool, offsets[number], length, lines, at)
+        at += length

@@ -1,0 +1,64 @@
+"""What each tokenizer makes of a text. Nothing heavy is imported here."""
+
+import unicodedata
+from collections.abc import Callable
+
+from bursty.errors import BurstyError
+
+SPACE = "▁"
+"""How `characters` writes a space."""
+
+
+class _Keep(dict[int, int]):
+    """A `str.translate` table that keeps newlines and some categories, and blanks the rest."""
+
+    def __init__(self, categories: str) -> None:
+        super().__init__({ord("\n"): ord("\n")})
+        self._categories = categories
+
+    def __missing__(self, code: int) -> int:
+        kept = unicodedata.category(chr(code))[0] in self._categories
+        self[code] = code if kept else ord(" ")
+        return self[code]
+
+
+_UNICODE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+
+
+def _whitespace(text: str, space: str = " ") -> str:
+    if text.isascii():
+        return text
+    for character in _UNICODE_SPACES:
+        text = text.replace(character, space)
+    return unicodedata.normalize("NFC", text)
+
+
+def _runs_of(categories: str) -> Callable[[str], str]:
+    keep = _Keep(categories)
+    return lambda text: unicodedata.normalize("NFC", text.lower()).translate(keep)
+
+
+def _characters(text: str) -> str:
+    return " ".join(_whitespace(text, SPACE))
+
+
+TOKENIZERS: dict[str, Callable[[str], str]] = {
+    "whitespace": _whitespace,
+    "words": _runs_of("LMN"),
+    "letters": _runs_of("LM"),
+    "characters": _characters,
+}
+"""Each takes lines that hold no ASCII space, and gives their tokens with spaces between."""
+
+
+def check_tokenizer(name: str) -> str:
+    if name not in TOKENIZERS:
+        raise BurstyError(f"no tokenizer is called {name!r}; choose from {', '.join(TOKENIZERS)}")
+    return name
+
+
+def join_tokens(tokens: list[str], tokenizer: str) -> str:
+    """A line of text that tokenizes to `tokens`."""
+    return "".join(tokens).replace(SPACE, " ") if tokenizer == "characters" else " ".join(tokens)

@@ -1,0 +1,72 @@
+"""Words and their ids."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from bursty.arrays import Array
+from bursty.errors import BurstyError
+from bursty.text.interning import Interner, spans_of
+from bursty.text.spans import BLANKS, split
+
+MARKERS = ("<unk>", "<s>", "</s>")
+UNK, BOS, EOS = range(3)
+FIRST_WORD = len(MARKERS)
+
+
+class Vocabulary:
+    """The three markers, then `words` in order of first occurrence."""
+
+    def __init__(self, words: Iterable[str] = ()) -> None:
+        spelt = [word.encode() for word in (*MARKERS, *words)]
+        if not all(spelt) or any(separator in b"".join(spelt) for separator in b" \t\r\n"):
+            raise BurstyError("a word of a vocabulary cannot be empty or hold white space")
+        self.interner = Interner(len(spelt))
+        self.interner.add(spans_of(spelt))
+        self._words: list[str] = []
+
+    def __len__(self) -> int:
+        return self.interner.size
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Vocabulary) and self.interner.lines() == other.interner.lines()
+        )
+
+    def __repr__(self) -> str:
+        return f"Vocabulary({len(self) - FIRST_WORD} words)"
+
+    @property
+    def words(self) -> list[str]:
+        """By id, the markers first."""
+        if len(self._words) != len(self):
+            self._words = self.interner.lines().decode().split("\n")[:-1]
+        return self._words
+
+    def ids(self, words: Iterable[str]) -> Array:
+        """The id of each word as it is spelt; UNK for one that is absent."""
+        spans = spans_of(word.encode() or b" " for word in words)
+        return np.maximum(self.interner.find(spans), UNK)
+
+    def ids_in(self, other: "Vocabulary") -> Array:
+        """For each id here, the same word's id in `other`, or -1."""
+        return other.interner.find(self.interner.spans())
+
+    def subset(self, ids: Array) -> "Vocabulary":
+        """The markers, and the words with these ids in this order."""
+        return self._from_lines(self.interner.lines(ids))
+
+    def to_arrays(self) -> dict[str, Array]:
+        return {"vocabulary": np.frombuffer(self.interner.lines(), np.uint8)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Vocabulary":
+        return cls._from_lines(arrays["vocabulary"].tobytes())
+
+    @classmethod
+    def _from_lines(cls, lines: bytes) -> "Vocabulary":
+        words = split(lines, BLANKS).pick(slice(None, None, 2))
+        vocabulary = cls()
+        vocabulary.interner.reserve(len(words.starts) + FIRST_WORD)
+        vocabulary.interner.add(words)
+        return vocabulary
