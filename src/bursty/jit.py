@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, is_jitted
@@ -128,3 +129,31 @@ def trailing_zeros(_typing: Any, value: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(1))
 
     return numba.int64(numba.uint64), generate
+
+
+@_machine_operation
+def count_below(_typing: Any, array: Any, index: Any, length: Any, value: Any) -> Any:
+    """Of up to 16 int32 from `array[index]` on: how many are below `value`, and how many equal."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word, mask_bits = ir.IntType(32), ir.IntType(16)
+        lanes, flags = ir.VectorType(word, 16), ir.VectorType(ir.IntType(1), 16)
+
+        def spread(place: int) -> Any:
+            number = context.cast(builder, arguments[place], signature.args[place], numba.int32)
+            first = builder.insert_element(lanes(None), number, word(0))
+            return builder.shuffle_vector(first, first, lanes(None))
+
+        inside = builder.icmp_signed("<", lanes([word(lane) for lane in range(16)]), spread(2))
+        pointer = _element(context, builder, signature, arguments, 32)
+        shape = ir.FunctionType(lanes, [pointer.type, word, flags, lanes])
+        load = cgutils.get_or_insert_function(builder.module, shape, "llvm.masked.load.v16i32.p0")
+        loaded = builder.call(load, [pointer, word(4), inside, lanes(None)])
+        counts = []
+        for relation in ("<", "=="):
+            hits = builder.and_(builder.icmp_signed(relation, loaded, spread(3)), inside)
+            count = builder.ctpop(builder.bitcast(hits, mask_bits))
+            counts.append(builder.zext(count, ir.IntType(64)))
+        return context.make_tuple(builder, signature.return_type, counts)
+
+    return numba.types.UniTuple(numba.int64, 2)(array, index, length, value), generate

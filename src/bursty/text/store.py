@@ -107,7 +107,11 @@ def frequent_ids(counts: Array, min_count: int = 1, size: int | None = None) -> 
 
 
 def encode_batches(
-    documents: Texts, tokenizer: str, vocabulary: Vocabulary, grow: bool
+    documents: Texts,
+    tokenizer: str,
+    vocabulary: Vocabulary,
+    grow: bool,
+    threads: int | None = None,
 ) -> Iterator[Encoded]:
     """A corpus in pieces, whose `ends` are the ends of documents."""
     check_tokenizer(tokenizer)
@@ -118,7 +122,7 @@ def encode_batches(
         return spellings if grow else encode(spellings, tokenizer, vocabulary), batch.closing
 
     markers = 0
-    for piece, closing in ordered_map(prepare, batches(documents)):
+    for piece, closing in ordered_map(prepare, batches(documents), threads):
         if isinstance(piece, Spellings):
             piece = encode(piece, tokenizer, vocabulary, grow=True)
         markers += piece.markers
