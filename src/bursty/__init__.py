@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         TunedMultinomialClassifier as TunedMultinomialClassifier,
     )
     from bursty.documents.svm import SVMClassifier as SVMClassifier
+    from bursty.documents.text_classifier import TextClassifier as TextClassifier
     from bursty.errors import BurstyError as BurstyError
     from bursty.ngram.model import NgramModel as NgramModel
     from bursty.text.vectorizer import Vectorizer as Vectorizer
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 # Imported on first use: `bursty --help` must not wait for numba or scikit-learn.
 _HOMES = {
     "BurstyError": "bursty.errors",
+    "TextClassifier": "bursty.documents.text_classifier",
     "DiscriminativeDCMClassifier": "bursty.documents.dcm_discriminative",
     "HierarchicalDCMClassifier": "bursty.documents.dcm_hierarchical",
     "ComplementDCMClassifier": "bursty.documents.dcm_complement",

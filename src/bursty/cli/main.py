@@ -8,10 +8,10 @@ import sys
 from collections.abc import Sequence
 
 from bursty import __version__
-from bursty.cli import compare, lm
+from bursty.cli import burstiness, classify, cluster, compare, lm, similar
 from bursty.errors import BurstyError
 
-_COMMAND_MODULES = (lm, compare)
+_COMMAND_MODULES = (lm, classify, compare, burstiness, cluster, similar)
 
 
 def build_parser() -> argparse.ArgumentParser:

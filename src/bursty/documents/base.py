@@ -1,6 +1,7 @@
 """What the classifiers share: every prediction derives from one matrix of class scores."""
 
 import math
+import numbers
 from typing import Any, Self
 
 import numpy as np
@@ -33,8 +34,12 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         return np.asarray(softmax(self.class_scores(X), axis=1))
 
-    def _number_classes(self, y: Any) -> Array:
+    def _number_classes(self, y: Any, n_documents: int) -> Array:
         """Set `classes_`, and return each label's place in it."""
+        if np.shape(y) != (n_documents,):
+            raise BurstyError(
+                f"give one label for each of the {n_documents} documents, not shape {np.shape(y)}"
+            )
         classes, labels = np.unique(y, return_inverse=True)
         # Two of each: scikit-learn warns of a regression problem when most labels are distinct.
         check_classification_targets(np.repeat(classes, 2))
@@ -67,7 +72,7 @@ class CountClassifier(Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, accept_sparse="csr")
-        self._fit(as_counts(X), self._number_classes(y))
+        self._fit(as_counts(X), self._number_classes(y, X.shape[0]))
         return self
 
     def class_scores(self, X: Any) -> Array:
@@ -110,7 +115,7 @@ def log_priors(labels: Array) -> Array:
 
 
 def check_smoothing(name: str, value: float) -> None:
-    if not 0 < value < math.inf:
+    if not isinstance(value, numbers.Real) or not 0 < value < math.inf:
         raise BurstyError(
             f"{name} must be above 0 and finite, not {value}: without smoothing, "
             "no class can produce a document that mixes words of different classes"

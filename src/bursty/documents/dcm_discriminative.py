@@ -10,20 +10,20 @@ from bursty.documents.counts import Counts, class_totals, presence
 from bursty.documents.dcm import PolyaClassifier
 from bursty.documents.dcm_descent import descend
 from bursty.documents.dcm_score import sequence_log_probabilities
-from bursty.documents.tuning import calibrate, inner_folds
+from bursty.documents.tuning import calibrate, check_candidates, check_seed, inner_folds
 from bursty.errors import BurstyError
 from bursty.parallel import ordered_map
 
-# One set of constants for all corpora, chosen on parts held out of nine training sets.
+# One set of constants for all corpora, chosen on parts held out of eighteen training sets.
 
 # A neutral word's alpha. At 2, its repeats count for 1, 2/3, 2/4, ... of the first occurrence.
 _NEUTRAL = 2.0
 _SCALE = 10.0
 _START = 0.01  # the power of the generative fit at which training starts
-_DECAY = 0.05  # the share of the way back to that start, after each pass
 _RATE = 2.0
 _MARGIN = 6.0
 _DROPOUT = 0.2
+_LEAST_DIVERGENCE = 0.05
 _ENOUGH_HELD_OUT = 500
 
 
@@ -54,10 +54,8 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
     def _fit(self, counts: Counts, labels: Array) -> None:
         if not isinstance(self.epochs, int | np.integer) or self.epochs < 1:
             raise BurstyError(f"epochs must be a whole number from 1 up, not {self.epochs!r}")
-        if not len(self.shrinkages) or not all(0 <= each <= 1 for each in self.shrinkages):
-            raise BurstyError(
-                f"shrinkages must be one or more numbers from 0 to 1, not {self.shrinkages}"
-            )
+        check_candidates("shrinkages", self.shrinkages, lambda a: 0 <= a <= 1, "from 0 to 1")
+        check_seed(self.random_state)
         steps = (self._train, self._tune)
         fitted, tuned = ordered_map(lambda step: step(counts, labels), steps)
         self.shrinkage_, factor = map(float, tuned)
@@ -81,7 +79,6 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
         frequencies = np.ascontiguousarray(frequencies.T, np.float32)
         generative = _log_ratios(frequencies)
         rates = _RATE / _SCALE**2 * _freedom(frequencies, len(labels))
-        start = np.float32(_START) * generative + np.float32(math.log(_NEUTRAL))
         documents = (
             counts.indptr.astype(np.int64),
             counts.indices.astype(np.int64),
@@ -90,21 +87,15 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
             _SCALE * _length_scales(counts),
         )
         generator = np.random.default_rng(self.random_state)
-        log_alpha, bias = start.copy(), log_priors(labels)
-        mean_log_alpha, mean_bias = np.zeros_like(start), np.zeros_like(bias)
+        alpha, bias = _NEUTRAL * np.exp(_START * generative), log_priors(labels)
+        mean_log_alpha, mean_bias = np.zeros_like(alpha), np.zeros_like(bias)
         averaged = range(self.epochs // 4, self.epochs)
         for epoch in range(self.epochs):
             order = generator.permutation(len(labels))
-            kept = generator.integers(256, size=counts.nnz, dtype=np.uint8) >= 256 * _DROPOUT
-            alpha = np.exp(log_alpha, out=log_alpha)
+            kept = generator.integers(256, size=counts.nnz, dtype=np.uint8) >= int(256 * _DROPOUT)
             descend(documents, order, kept, rates, 1 / (1 - _DROPOUT), _MARGIN, alpha, bias)
-            # log_alpha += _DECAY * (start - log_alpha), with no array as large made on the way.
-            np.log(alpha, out=log_alpha)
-            log_alpha -= start
-            log_alpha *= 1 - _DECAY
-            log_alpha += start
             if epoch in averaged:
-                mean_log_alpha += log_alpha
+                mean_log_alpha += np.log(alpha)
                 mean_bias += bias
         trained = mean_log_alpha / len(averaged) - math.log(_NEUTRAL)
         return trained, generative, mean_bias / len(averaged)
@@ -170,5 +161,5 @@ def _freedom(frequencies: Array, n_documents: int) -> Array:
     lifts *= np.log(lifts)
     divergence = np.maximum(np.einsum("wc,c->w", lifts, shares), 0) / math.log(len(shares))
     rarity = 1 + np.log((1 + n_documents) / (1 + words))
-    freedom = (divergence + 0.02) * np.sqrt(rarity)
+    freedom = (divergence + _LEAST_DIVERGENCE) * np.sqrt(rarity)
     return np.asarray(freedom / np.average(freedom, weights=words))

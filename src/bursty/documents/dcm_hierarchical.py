@@ -9,8 +9,7 @@ from bursty.documents.dcm import PolyaClassifier, fit_each_class
 from bursty.documents.dcm_fit import fit_alpha
 from bursty.documents.dcm_score import sequence_log_probabilities
 from bursty.documents.distribution import smoothed
-from bursty.documents.tuning import correct, inner_folds
-from bursty.errors import BurstyError
+from bursty.documents.tuning import check_candidates, correct, inner_folds
 
 
 class HierarchicalDCMClassifier(PolyaClassifier):
@@ -30,10 +29,7 @@ class HierarchicalDCMClassifier(PolyaClassifier):
         self.random_state = random_state
 
     def _fit(self, counts: Counts, labels: Array) -> None:
-        if not len(self.shrinkages) or not all(0 < each <= 1 for each in self.shrinkages):
-            raise BurstyError(
-                f"shrinkages must be one or more numbers above 0 and up to 1, not {self.shrinkages}"
-            )
+        check_candidates("shrinkages", self.shrinkages, lambda a: 0 < a <= 1, "above 0, up to 1")
         hits = np.zeros(len(self.shrinkages))
         for train, held in inner_folds(counts, labels, seed=self.random_state):
             own, corpus = _fit_both_levels(counts[train], labels[train])

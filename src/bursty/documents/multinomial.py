@@ -6,8 +6,7 @@ from sklearn.naive_bayes import MultinomialNB
 from bursty.arrays import Array
 from bursty.documents.base import LinearClassifier, check_smoothing, log_priors
 from bursty.documents.counts import Counts, class_totals
-from bursty.documents.tuning import correct, inner_folds
-from bursty.errors import BurstyError
+from bursty.documents.tuning import check_candidates, correct, inner_folds
 
 
 class MultinomialClassifier(LinearClassifier):
@@ -35,10 +34,7 @@ class TunedMultinomialClassifier(LinearClassifier):
         self.random_state = random_state
 
     def _fit(self, counts: Counts, labels: Array) -> None:
-        if not len(self.pseudocounts):
-            raise BurstyError("pseudocounts is empty; give at least one value to choose from")
-        for pseudocount in self.pseudocounts:
-            check_smoothing("pseudocount", pseudocount)
+        check_candidates("pseudocounts", self.pseudocounts, lambda a: 0 < a < np.inf, "above 0")
         hits = np.zeros(len(self.pseudocounts))
         for train, held in inner_folds(counts, labels, seed=self.random_state):
             # MultinomialNB would count again for every candidate.

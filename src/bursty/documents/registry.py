@@ -47,3 +47,22 @@ def classifier_name(estimator: object) -> str:
         if (CLASSIFIER_MODULES[name], title) == (kind.__module__, kind.__name__):
             return name
     raise BurstyError(f"{kind.__name__} is not one of bursty's classifiers")
+
+
+def parse_parameters(name: str, assignments: list[str]) -> dict[str, Any]:
+    """`NAME=VALUE` strings as parameters of a classifier, each of its default's type."""
+    defaults = make_classifier(name).get_params()
+    # The tokenizer is the whole model's, and has an option of its own.
+    defaults.pop("tokenizer", None)
+    parameters = {}
+    for assignment in assignments:
+        key, _, text = assignment.partition("=")
+        if key not in defaults:
+            raise BurstyError(f"{name} has no parameter {key!r}; it has {', '.join(defaults)}")
+        kind = type(defaults[key])
+        try:
+            parameters[key] = tuple(map(float, text.split(","))) if kind is tuple else kind(text)
+        except ValueError:
+            like = ",".join(map(str, defaults[key])) if kind is tuple else defaults[key]
+            raise BurstyError(f"cannot read {assignment!r}; write it like {key}={like}") from None
+    return parameters

@@ -1,10 +1,10 @@
 """Fitted estimators in the native file format: parameters as JSON, arrays compressed, no pickle."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
-import zstandard
 
 from bursty import storage
 from bursty.arrays import Array
@@ -12,6 +12,11 @@ from bursty.documents.base import Classifier
 from bursty.documents.registry import classifier_name, make_classifier
 from bursty.errors import BurstyError
 from bursty.outputs import PathLike
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 KIND = "estimator"
 
@@ -59,7 +64,7 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
     # Most of a class's parameters are one value, that of the words it never saw.
     order, name = "F" if np.isfortran(value) else "C", f"fitted{len(arrays)}"
     content = value.T.tobytes() if order == "F" else value.tobytes()
-    arrays[name] = np.frombuffer(zstandard.compress(content, 1), np.uint8)
+    arrays[name] = np.frombuffer(zstd.compress(content, 1), np.uint8)
     return {"array": name, "dtype": value.dtype.str, "shape": value.shape, "order": order}
 
 
@@ -72,6 +77,6 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
         return {name: _decode(item, arrays) for name, item in value["dict"].items()}
     if "items" in value:
         return np.array(value["items"], value["dtype"])
-    content = bytearray(zstandard.decompress(arrays[value["array"]].data))
+    content = bytearray(zstd.decompress(arrays[value["array"]].data))
     flat = np.frombuffer(content, value["dtype"], math.prod(value["shape"]))
     return flat.reshape(value["shape"], order=value["order"])

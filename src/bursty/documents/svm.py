@@ -1,6 +1,5 @@
 """The discriminative baseline: a linear support vector machine on tf-idf."""
 
-import math
 
 import numpy as np
 from scipy import sparse
@@ -11,8 +10,7 @@ from bursty.arrays import Array
 from bursty.documents.base import LinearClassifier
 from bursty.documents.counts import Counts
 from bursty.documents.tfidf import unit_tfidf
-from bursty.documents.tuning import calibrate, correct, inner_folds
-from bursty.errors import BurstyError
+from bursty.documents.tuning import calibrate, check_candidates, correct, inner_folds
 
 
 class SVMClassifier(LinearClassifier):
@@ -29,8 +27,7 @@ class SVMClassifier(LinearClassifier):
         self.random_state = random_state
 
     def _fit(self, counts: Counts, labels: Array) -> None:
-        if not len(self.costs) or not all(0 < cost < math.inf for cost in self.costs):
-            raise BurstyError(f"costs must be one or more numbers above 0, not {self.costs}")
+        check_candidates("costs", self.costs, lambda cost: 0 < cost < np.inf, "above 0")
         scores = np.zeros((len(self.costs), len(labels), len(self.classes_)))
         tested = np.zeros(len(labels), bool)
         for train, held in inner_folds(counts, labels, seed=self.random_state):

@@ -1,6 +1,8 @@
 """Tuning inside the training data: inner folds, and calibration of held-out scores."""
 
-from collections.abc import Iterator
+import numbers
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -8,6 +10,23 @@ from scipy.special import logsumexp
 
 from bursty.arrays import Array
 from bursty.documents.counts import Counts
+from bursty.errors import BurstyError
+
+
+def check_seed(seed: object) -> None:
+    if seed is not None and not (isinstance(seed, numbers.Integral) and int(seed) >= 0):
+        raise BurstyError(f"random_state must be None or a whole number from 0 up, not {seed!r}")
+
+
+def check_candidates(
+    name: str, values: Any, allowed: Callable[[float], bool], in_words: str
+) -> None:
+    """Refuse anything but a non-empty sequence of `allowed` numbers."""
+    given = np.asarray(values)
+    if not (
+        given.ndim == 1 and given.size and given.dtype.kind in "iuf" and all(map(allowed, given))
+    ):
+        raise BurstyError(f"{name} must be a list of numbers {in_words}, not {values!r}")
 
 
 def copy_groups(counts: Counts) -> Array:
@@ -26,6 +45,7 @@ def inner_folds(
     Every training part has every class, so a class of one document is never held out. Tiny data
     may give fewer folds than were asked for, or none.
     """
+    check_seed(seed)
     groups = copy_groups(counts)
     leaders = np.random.default_rng(seed).permutation(np.unique(groups))
     leaders = leaders[np.argsort(labels[leaders], kind="stable")]

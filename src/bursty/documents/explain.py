@@ -1,0 +1,44 @@
+"""Why a classifier answers as it does."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bursty.arrays import Array
+from bursty.documents.counts import Counts, class_totals, presence
+
+
+class Evidence(NamedTuple):
+    word: str
+    occurrences: int
+    weight: float
+    """What the word adds to the log odds of the chosen class against the runner-up, in nats."""
+
+
+class Explanation(NamedTuple):
+    """The words' weights and `bias` add up to the log odds of `label` against `runner_up`."""
+
+    label: str
+    probability: float
+    runner_up: str
+    bias: float
+    words: list[Evidence]
+    """Every known word of the document, the weightiest first, whichever side it takes."""
+
+
+def rank_words(weights: Array, counts: Counts, labels: Array, top: int) -> Array:
+    """Each class's most telling columns, [classes, top], padded with -1.
+
+    By weight alone they would be words seen once. So a word's weight above the average class's is
+    multiplied by how much more of the class's documents have it than of the others.
+    """
+    inside = class_totals(presence(counts), labels, len(weights))
+    everywhere, sizes, average = inside.sum(axis=0), np.bincount(labels), weights.mean(axis=0)
+    ranked = np.full((len(weights), top), -1, np.int32)
+    for label, size in enumerate(sizes):
+        lead = inside[label] / size - (everywhere - inside[label]) / (len(labels) - size)
+        merit = lead * (weights[label] - average)
+        candidates = np.flatnonzero((lead > 0) & (merit > 0))
+        best = candidates[np.argsort(-merit[candidates], kind="stable")[:top]]
+        ranked[label, : len(best)] = best
+    return ranked

@@ -1,0 +1,145 @@
+"""A classifier of raw text: a tokenizer, a vocabulary and an estimator, in one file."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.utils.validation import check_is_fitted
+
+from bursty import storage
+from bursty.arrays import Array
+from bursty.documents.base import Classifier
+from bursty.documents.counts import as_counts
+from bursty.documents.explain import Evidence, Explanation, rank_words
+from bursty.documents.registry import DEFAULT_CLASSIFIER, SEQUENCE_CLASSIFIERS, make_classifier
+from bursty.documents.saving import pack, unpack
+from bursty.errors import BurstyError
+from bursty.outputs import PathLike
+from bursty.text.store import tokenize
+from bursty.text.vectorizer import Vectorizer
+from bursty.text.vocabulary import FIRST_WORD, Vocabulary
+
+KIND = "classifier"
+MAX_TOP_WORDS = 1000
+
+
+class TextClassifier(Classifier):
+    """What `bursty classify train` makes. `fit` and the predictions take lists of strings.
+
+    `model` names the estimator and `parameters` go to it. The rest go to the Vectorizer.
+    """
+
+    def __init__(
+        self,
+        model: str = DEFAULT_CLASSIFIER,
+        parameters: dict[str, Any] | None = None,
+        tokenizer: str = "words",
+        min_count: int = 1,
+        min_length: int = 1,
+        stop_words: str | list[str] | None = None,
+    ) -> None:
+        self.model = model
+        self.parameters = parameters
+        self.tokenizer = tokenizer
+        self.min_count = min_count
+        self.min_length = min_length
+        self.stop_words = stop_words
+
+    def fit(self, X: Iterable[str], y: Any) -> Self:
+        estimator: Any = make_classifier(self.model, **(self.parameters or {}))
+        # A sequence model reads the texts a second time.
+        texts = list(X) if iter(X) is X else X
+        self.vectorizer_ = self._make_vectorizer()
+        counts = self.vectorizer_.fit_transform(texts)
+        labels = self._number_classes(y, counts.shape[0])
+        self.estimator_ = estimator.fit(self._features(texts) if self._reads_order else counts, y)
+        weights = estimator.word_weights()
+        self.top_words_ = rank_words(weights, as_counts(counts), labels, MAX_TOP_WORDS)
+        return self
+
+    def class_scores(self, X: Iterable[str]) -> Array:
+        if isinstance(X, str):
+            raise BurstyError("give a list of documents, not one string")
+        features = self._features(X)
+        if self._reads_order:
+            known = np.append(0, np.cumsum(features.tokens >= FIRST_WORD))[features.documents]
+        else:
+            known = features.indptr
+        if wordless := np.count_nonzero(np.diff(known) == 0):
+            logging.getLogger("bursty").warning(
+                "%d of %d documents have no word that the model knows, so their class is a guess",
+                *(wordless, len(known) - 1),
+            )
+        return np.asarray(self.estimator_.class_scores(features))
+
+    def explain(self, text: str) -> Explanation:
+        """The words that decided between a document's two likeliest classes."""
+        features = self._features([text])
+        scores = self.estimator_.class_scores(features)[0]
+        best, second = np.argsort(-scores, kind="stable")[:2]
+        counts = as_counts(self.vectorizer_.transform([text]))
+        by_word = self.estimator_.word_scores(features if self._reads_order else counts)
+        weights = by_word[:, best] - by_word[:, second]
+        words = self.vectorizer_.vocabulary_.words
+        evidence = [
+            Evidence(words[FIRST_WORD + counts.indices[i]], int(counts.data[i]), float(weights[i]))
+            for i in np.argsort(-np.abs(weights), kind="stable")
+        ]
+        return Explanation(
+            label=str(self.classes_[best]),
+            probability=float(softmax(scores)[best]),
+            runner_up=str(self.classes_[second]),
+            bias=float(scores[best] - scores[second] - weights.sum()),
+            words=evidence,
+        )
+
+    def top_words(self, top: int = 10) -> dict[str, list[str]]:
+        """Each class's most telling words."""
+        check_is_fitted(self)
+        if not 1 <= top <= MAX_TOP_WORDS:
+            raise BurstyError(f"a model keeps 1 to {MAX_TOP_WORDS} top words a class, not {top}")
+        words = self.vectorizer_.vocabulary_.words
+        return {
+            str(label): [words[FIRST_WORD + column] for column in columns[:top] if column >= 0]
+            for label, columns in zip(self.classes_, self.top_words_, strict=True)
+        }
+
+    def save(self, path: PathLike) -> None:
+        check_is_fitted(self)
+        settings, arrays = pack(self.estimator_)
+        settings["vectorizer"] = self.vectorizer_.get_params()
+        arrays |= self.vectorizer_.vocabulary_.to_arrays() | {"top_words": self.top_words_}
+        storage.save(path, KIND, settings, arrays)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        _, settings, arrays = storage.load(path, KIND)
+        estimator = unpack(settings, arrays)
+        loaded = cls(settings["model"], estimator.get_params(), **settings["vectorizer"])
+        loaded.vectorizer_ = loaded._make_vectorizer()
+        loaded.vectorizer_.vocabulary_ = Vocabulary.from_arrays(arrays)
+        loaded.estimator_, loaded.classes_ = estimator, estimator.classes_
+        loaded.top_words_ = arrays["top_words"]
+        return loaded
+
+    @property
+    def _reads_order(self) -> bool:
+        return self.model in SEQUENCE_CLASSIFIERS
+
+    def _make_vectorizer(self) -> Vectorizer:
+        return Vectorizer(self.tokenizer, self.min_count, self.min_length, self.stop_words)
+
+    def _features(self, texts: Iterable[str]) -> Any:
+        """Counts, or a TokenStore for a sequence model."""
+        check_is_fitted(self)
+        if self._reads_order:
+            return tokenize(texts, self.tokenizer, self.vectorizer_.vocabulary_)
+        return self.vectorizer_.transform(texts)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags

@@ -1,0 +1,31 @@
+"""Small generated corpora for the classifiers' tests."""
+
+import numpy as np
+from scipy import sparse
+
+from bursty.documents.registry import CLASSIFIER_MODULES, SEQUENCE_CLASSIFIERS
+
+COUNT_CLASSIFIERS = [name for name in CLASSIFIER_MODULES if name not in SEQUENCE_CLASSIFIERS]
+
+
+def bursty_counts(sizes=(40, 30, 20), words=60, length=40, contrast=1.0, seed=0):
+    """Counts and labels, each class drawn from a DCM of its own. Even rows train, odd rows test."""
+    generator = np.random.default_rng(seed)
+    rows = []
+    for size in sizes:
+        alpha = np.exp(contrast * generator.normal(size=words)) / np.arange(1, words + 1) ** 0.5
+        shares = generator.dirichlet(alpha * (words / 2) / alpha.sum(), size)
+        rows += [generator.multinomial(generator.integers(5, length), each) for each in shares]
+    return sparse.csr_matrix(np.array(rows)), np.repeat(np.arange(len(sizes)), sizes)
+
+
+TEXTS = {
+    "fruit": ["ripe pear and plum", "a sweet plum", "pear pear tart", "plum jam and pear"],
+    "007": ["a sharp saw", "hammer and nail", "saw saw and hammer", "nail a board with a saw"],
+    "Wetter": ["Regen und Schnee", "kalter Regen", "Schnee Schnee und Wind", "Wind und Regen"],
+}
+
+
+def texts_and_labels():
+    pairs = [(text, label) for label, texts in TEXTS.items() for text in texts]
+    return [text for text, _ in pairs], [label for _, label in pairs]

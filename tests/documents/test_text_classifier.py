@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from bursty import BurstyError, TextClassifier
+from bursty.documents.registry import CLASSIFIER_MODULES
+from tests.documents.samples import texts_and_labels
+
+NEW = ["PEAR, plum!", "a hammer and a saw\nsaw", "Regen", "unseen", ""]
+
+
+@pytest.fixture(scope="module", params=CLASSIFIER_MODULES)
+def classifier(request):
+    return TextClassifier(request.param).fit(*texts_and_labels())
+
+
+def test_a_saved_model_holds_its_tokenizer_and_changes_no_score(classifier, tmp_path):
+    classifier.save(tmp_path / "model")
+    loaded = TextClassifier.load(tmp_path / "model")
+    assert loaded.predict(NEW)[:3].tolist() == ["fruit", "007", "Wetter"]
+    assert (loaded.class_scores(NEW) == classifier.class_scores(NEW)).all()
+    assert loaded.top_words() == classifier.top_words()
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_explanation_adds_up_to_the_log_odds(classifier):
+    for text, row in zip(NEW, classifier.predict_log_proba(NEW), strict=True):
+        why = classifier.explain(text)
+        best, second = np.sort(row)[::-1][:2]
+        assert why.probability == pytest.approx(np.exp(best))
+        assert why.bias + sum(each.weight for each in why.words) == pytest.approx(best - second)
+    why = classifier.explain("a saw, a saw and an unseen word")
+    assert (why.label, why.words[0][:2]) in {("007", ("saw", 2)), ("007", ("a", 2))}
+    assert {each.word for each in why.words} == {"a", "saw", "and"}
+    assert why.words[0].weight > 0
+
+
+def test_top_words_are_the_classs_own(classifier):
+    top = classifier.top_words(2)
+    assert set(top["fruit"]) == {"pear", "plum"}
+    assert "saw" in top["007"]
+
+
+def test_documents_without_known_words_are_reported(classifier, caplog):
+    classifier.predict(NEW)
+    assert "2 of 5 documents have no word" in caplog.text
+
+
+def test_bad_calls_are_refused(classifier):
+    with pytest.raises(BurstyError, match="not one string"):
+        classifier.predict("pear")
+    with pytest.raises(BurstyError, match="one label for each of the 2"):
+        TextClassifier(classifier.model).fit(["a", "b"], ["x", "y", "z"])
+
+
+def test_texts_may_be_an_iterator(classifier):
+    texts, labels = texts_and_labels()
+    again = TextClassifier(classifier.model).fit(iter(texts), labels)
+    assert (again.class_scores(iter(NEW)) == classifier.class_scores(NEW)).all()
