@@ -56,7 +56,7 @@ def choose_columns(
 
     def possible() -> list[int]:
         unusable = (*_ROW_NUMBER_NAMES, *LABEL_NAMES)
-        return [k for k in free() if cells[k] and names[k] not in unusable]
+        return [k for k in free() if 2 * len(cells[k]) > len(rows) and names[k] not in unusable]
 
     def the_only(candidates: list[int], role: str) -> int:
         if len(candidates) != 1:
@@ -72,7 +72,8 @@ def choose_columns(
 
     if text is None:
         prose = [k for k in possible() if _is_prose(cells[k])]
-        text = the_only(named(TEXT_NAMES) or prose or possible(), "text")
+        lettered = [k for k in possible() if any(map(str.isalpha, "".join(cells[k])))]
+        text = the_only(named(TEXT_NAMES) or prose or lettered, "text")
     if label is None:
         candidates = named(LABEL_NAMES)
         if request.needs_labels:

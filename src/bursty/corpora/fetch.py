@@ -248,7 +248,7 @@ def _tree_digest(path: Path) -> str:
     if not path.is_dir():
         return _file_digest(path)
     hashes = {name: _file_digest(path / name) for name in folder_members(str(path))}
-    return published.content_digest(hashes)
+    return published.listing_digest(hashes)
 
 
 def _copy_file(source: Path, target: Path) -> None:

@@ -96,9 +96,17 @@ def _inside(member: str, archive: str) -> str:
     return path
 
 
+def _open_zip(file: IO[bytes]) -> zipfile.ZipFile:
+    try:
+        # macOS writes UTF-8 names without the flag that says so.
+        return zipfile.ZipFile(file, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(file)
+
+
 @contextmanager
 def _zip_entries(stream: IO[bytes], name: str) -> Iterator[list[tuple[str, Callable[[], Any]]]]:
-    with random_access(stream, name) as file, zipfile.ZipFile(file) as archive:
+    with random_access(stream, name) as file, _open_zip(file) as archive:
         files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
         # zipfile never yields more than a member's declared size.
         check_unpacked_size(sum(info.file_size for info in files), name)

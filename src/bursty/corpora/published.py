@@ -22,9 +22,14 @@ class Layout(NamedTuple):
 
 
 def content_digest(hashes: Mapping[str, str]) -> str:
-    """The sha256 of what `sha256sum` prints for the files; of a single file, its own sha256."""
+    """A digest of files, from the sha256 of each by its path. One file's is its own."""
     if len(hashes) == 1:
         return next(iter(hashes.values()))
+    return listing_digest(hashes)
+
+
+def listing_digest(hashes: Mapping[str, str]) -> str:
+    """The sha256 of what `sha256sum` prints for the files, in the order of their paths."""
     lines = "".join(f"{hashes[path]}  {path}\n" for path in sorted(hashes))
     return hashlib.sha256(lines.encode(errors="surrogateescape")).hexdigest()
 

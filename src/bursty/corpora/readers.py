@@ -1,8 +1,7 @@
 """Documents from any input: the format is told here, and each format's module reads it."""
 
 import os
-import posixpath
-import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -10,25 +9,16 @@ from itertools import chain
 from typing import IO, TYPE_CHECKING
 
 from bursty.corpora import records, streams
-from bursty.corpora.columns import known_names
+from bursty.corpora.columns import plain_name
+from bursty.corpora.delimited import delimited_documents
 from bursty.corpora.document import Document
+from bursty.corpora.formats import class_folders, stored_format, text_format
 from bursty.corpora.request import Request, listing, log
 from bursty.errors import BurstyError
 from bursty.outputs import PathLike
 
 if TYPE_CHECKING:
     from bursty.corpora.members import Members
-
-_FORMAT_OF_SUFFIX = {
-    **dict.fromkeys([".csv", ".tsv", ".tab"], "delimited"),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "json"),
-    **dict.fromkeys([".xlsx", ".xlsm", ".ods"], "workbook"),
-    **dict.fromkeys([".tar", ".tgz"], "tar"),
-    ".parquet": "parquet",
-    ".zip": "zip",
-}
-_UNREADABLE = {b"%PDF-": "a PDF", b"\xd0\xcf\x11\xe0": "an old or locked Office file"}
-_SPLIT_FOLDER = re.compile(r"(^|[-_ ])(train|training|test|testing|val|valid|validation|dev)$")
 
 
 def stream_documents(
@@ -54,7 +44,7 @@ def read_labelled(
     documents = _whole(_read(path, request, lines=False), path)
     spellings: dict[str, list[str]] = {}
     for label in sorted({str(document.label) for document in documents}):
-        spellings.setdefault(" ".join(label.casefold().split()), []).append(label)
+        spellings.setdefault(_loose_spelling(label), []).append(label)
     for alike in spellings.values():
         if len(alike) > 1:
             log.warning(
@@ -92,6 +82,10 @@ def require_classes(documents: Sequence[Document], path: PathLike, smallest: int
         )
 
 
+def _loose_spelling(label: str) -> str:
+    return plain_name(unicodedata.normalize("NFKC", label)).rstrip(".")
+
+
 def _whole(pieces: Iterable[Document], path: PathLike) -> list[Document]:
     documents = []
     parts: list[str] = []
@@ -121,7 +115,10 @@ def _read(path: PathLike, request: Request, lines: bool) -> Iterator[Document]:
         if not _is_blank(document.text):
             break
     else:
-        raise BurstyError(f"{name}: is empty, with no text in it; check that it is the right input")
+        state = f"all its {len(blank)} documents are empty" if len(blank) > 1 else "is empty"
+        raise BurstyError(
+            f"{name}: {state}, with no text to read; check that it is the right input"
+        )
     yield from chain(blank, documents)
 
 
@@ -148,7 +145,7 @@ def _file_documents(
     if not head:
         yield Document("", name=name)
         return
-    kind = _stored_format(head, name)
+    kind = stored_format(head, name)
     if kind in ("zip", "tar"):
         if packed:
             raise BurstyError(f"{name}: is an archive in an archive; unpack the outer one")
@@ -158,7 +155,9 @@ def _file_documents(
     if kind is None:
         first = next(pieces, "")
         pieces = chain([first], pieces)
-        kind = "text" if in_class and not request.names_columns else _text_format(first, request)
+        kind = "text" if in_class and not request.names_columns else text_format(first, request)
+        if kind != "text" and not (request.needs_labels or request.names_columns):
+            log.info("%s: read as %s records, going by its first lines", name, kind)
     if kind == "text":
         if request.needs_labels and not _is_blank(first):
             raise BurstyError(
@@ -166,63 +165,25 @@ def _file_documents(
                 "class, or lines that start with __label__NAME"
             )
         yield from _text_documents(pieces, name, lines)
-    elif kind == "json":
+    elif kind == "JSON":
         yield from records.json_documents(pieces, name, request)
-    elif kind == "fasttext":
+    elif kind == "fastText":
         if request.names_columns:
             raise BurstyError(f"{name}: __label__ lines have no columns; leave that option out")
         yield from records.fasttext_documents(pieces, name, request)
+    elif kind == "table":
+        yield from delimited_documents(pieces, name, request)
     else:
-        from bursty.corpora import tables
+        from bursty.corpora.binary_tables import parquet_documents, workbook_documents
 
-        if kind == "delimited":
-            yield from tables.delimited_documents(pieces, name, request)
-        elif kind == "parquet":
-            yield from tables.parquet_documents(stream, name, request)
-        else:
-            yield from tables.workbook_documents(stream, name, request)
-
-
-def _stored_format(head: bytes, name: str) -> str | None:
-    """The format that a file's signature or else its name shows."""
-    named = _named_format(name)
-    for signature, what in _UNREADABLE.items():
-        if head.startswith(signature):
-            raise BurstyError(f"{name}: is {what}; save it as text, CSV or xlsx")
-    if head.startswith(b"PAR1\x15"):
-        return "parquet"
-    return "workbook" if named == "workbook" else streams.archive_kind(head) or named
-
-
-def _named_format(name: str) -> str | None:
-    stem, suffix = os.path.splitext(name.lower())
-    if suffix in streams.COMPRESSION_SUFFIXES:
-        suffix = os.path.splitext(stem)[1]
-    return _FORMAT_OF_SUFFIX.get(suffix)
-
-
-def _text_format(start: str, request: Request) -> str:
-    """The format of a file whose name says nothing, from its first lines."""
-    top = [line for line in start[:100_000].split("\n", 30)[:30] if line.strip()]
-    if not top:
-        return "text"
-    if "__label__" in start[:100_000] and any(map(records.FASTTEXT_LABEL.match, top)):
-        return "fasttext"
-    if "__label__" in top[0] and all(map(records.FASTTEXT_LABEL.search, top)):
-        return "fasttext"
-    if top[0].lstrip()[0] == "{" and records.is_json_object(start.lstrip().partition("\n")[0]):
-        return "json"
-    header = [cell.strip(' "') for cell in re.split("[\t,;|]", top[0][:2000])]
-    if request.names_columns or (known_names(header, request) == 2 and len(header) < 100):
-        return "delimited"
-    separated = any(2 * sum(mark in line for line in top) > len(top) for mark in "\t,;|")
-    return "delimited" if request.needs_labels and separated else "text"
+        read = parquet_documents if kind == "parquet" else workbook_documents
+        yield from read(stream, name, request)
 
 
 def _text_documents(pieces: Iterator[str], name: str, lines: bool) -> Iterator[Document]:
     if lines:
         for number, line in records.numbered_lines(pieces):
-            yield Document(line, name=f"{name}:{number}")
+            yield Document(line.strip(), name=f"{name}:{number}")
         return
     piece = next(pieces, "")
     for following in pieces:
@@ -234,7 +195,7 @@ def _text_documents(pieces: Iterator[str], name: str, lines: bool) -> Iterator[D
 def _archive_documents(
     stream: IO[bytes], name: str, kind: str, request: Request, lines: bool
 ) -> Iterator[Document]:
-    from bursty.corpora import members, tables
+    from bursty.corpora import binary_tables, members
 
     with members.random_access(stream, name) if kind == "zip" else nullcontext(stream) as file:
         with members.archive_members(file, name, kind) as files:
@@ -246,14 +207,14 @@ def _archive_documents(
                     yield document
                 return
         file.seek(0)
-        yield from tables.workbook_documents(file, name, request)
+        yield from binary_tables.workbook_documents(file, name, request)
 
 
 def _tree_documents(
     files: "Members", name: str, request: Request, lines: bool, packed: bool
 ) -> Iterator[Document]:
     """The documents of a folder or archive. A file's class is the folder it lies under."""
-    classes = _class_folders(list(files), name, request.needs_labels)
+    classes = class_folders(list(files), name, request.needs_labels)
     for path, folder in classes.items():
         # A name that is not UTF-8 could not be printed or saved.
         member = os.fsencode(os.path.join(name, path)).decode(errors="backslashreplace")
@@ -267,29 +228,3 @@ def _tree_documents(
                     document = document._replace(label=label)
                 request.label(document.label or "", document.name)
                 yield document
-
-
-def _class_folders(paths: list[str], name: str, needs_labels: bool) -> dict[str, str]:
-    """For each path to read, the first folder in which the paths differ, or ""."""
-    folders = {path: path.split("/")[:-1] for path in paths}
-    nested = ["/".join(parts) for parts in folders.values() if parts]
-    common = posixpath.commonpath(nested) if nested else ""
-    depth = common.count("/") + 1 if common else 0
-    inner = [path for path, parts in folders.items() if parts]
-    if set(nested) == {common} and len(inner) > 1 and not any(map(_named_format, inner)):
-        # One folder of text files is one class. Any other single folder merely wraps the data.
-        depth -= 1
-    classes = {path: "".join(parts[depth : depth + 1]) for path, parts in folders.items()}
-    names = sorted(set(classes.values()) - {""})
-    if not needs_labels or not names:
-        return classes
-    if any(len(parts) > depth + 1 for parts in folders.values()):
-        if sum(bool(_SPLIT_FOLDER.search(folder.lower())) for folder in names) > 1:
-            raise BurstyError(
-                f"{name}: its folders {listing(names)} are splits, not classes; "
-                "give one of those folders (unpack an archive first)"
-            )
-        log.info("%s: the classes are %s, each with its subfolders", name, listing(names))
-    if loose := [path for path, folder in classes.items() if not folder]:
-        log.warning("%s: skipped files that are in no class folder: %s", name, listing(loose))
-    return {path: folder for path, folder in classes.items() if folder}

@@ -93,7 +93,7 @@ def _documents(
     columns = choose_columns(keys, sample, name, request)
     text_key = keys[columns.text]
     label_key = None if columns.label is None else keys[columns.label]
-    mended = []
+    warned = False
     for number, record, line in chain(head, records):
         text = record.get(text_key) if type(record) is dict else None
         if type(text) is not str:
@@ -104,8 +104,8 @@ def _documents(
             label = request.label(_label(record, label_key, place, request), place)
         if not text.isascii() and _has_surrogate(text):
             text = _SURROGATE.sub("\ufffd", text)
-            mended = mended or [number]
-            if mended == [number]:
+            if not warned:
+                warned = True
                 log.warning(
                     "%s: from %s %d on, half a surrogate pair is read as U+FFFD", name, unit, number
                 )

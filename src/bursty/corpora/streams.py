@@ -132,7 +132,7 @@ class _Decompressor(io.RawIOBase):
 
 def decode_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
     """Decode `stream` into pieces of whole lines. A byte-order mark overrides `encoding`."""
-    decoder = webencodings.IncrementalDecoder(_lookup(encoding), errors="strict")
+    decoder = webencodings.IncrementalDecoder(find_encoding(encoding), errors="strict")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     unfinished: list[str] = []
     unfinished_size = 0
@@ -149,9 +149,10 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
                 f"{decoder.encoding.name} (byte 0x{error.object[error.start]:02x}); if this is "
                 "text, name its encoding, as in --encoding windows-1252"
             ) from None
-        if line == 1 and "\0" in text[:HEAD_BYTES]:
+        # UTF-16 without its mark is often valid UTF-8, and would be read as nonsense.
+        if line == 1 and 16 * text.count("\0", 0, HEAD_BYTES) > min(len(text), HEAD_BYTES):
             raise BurstyError(
-                f"{name}: starts with NUL characters in it, so it is not {decoder.encoding.name} "
+                f"{name}: is full of NUL characters, so it is not {decoder.encoding.name} "
                 "text; for UTF-16 with no byte-order mark, give --encoding utf-16le"
             )
         first_end = text.find("\n")
@@ -172,7 +173,7 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
         block = following
 
 
-def _lookup(encoding: str) -> Any:
+def find_encoding(encoding: str) -> Any:
     # The web's labels lack the spellings that Python users know best.
     spellings = {"latin-1": "latin1", "utf-8-sig": "utf-8", "utf-16-le": "utf-16le"}
     label = encoding.lower().replace("_", "-")
