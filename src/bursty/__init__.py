@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from bursty.documents.multinomial import (
         TunedMultinomialClassifier as TunedMultinomialClassifier,
     )
+    from bursty.documents.ngram_classifier import NgramClassifier as NgramClassifier
     from bursty.documents.svm import SVMClassifier as SVMClassifier
     from bursty.documents.text_classifier import TextClassifier as TextClassifier
     from bursty.errors import BurstyError as BurstyError
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 # Imported on first use: `bursty --help` must not wait for numba or scikit-learn.
 _HOMES = {
     "BurstyError": "bursty.errors",
+    "NgramClassifier": "bursty.documents.ngram_classifier",
     "TextClassifier": "bursty.documents.text_classifier",
     "DiscriminativeDCMClassifier": "bursty.documents.dcm_discriminative",
     "HierarchicalDCMClassifier": "bursty.documents.dcm_hierarchical",

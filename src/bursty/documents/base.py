@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -47,6 +48,16 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise BurstyError("the documents have only one class; a classifier needs two or more")
         self.classes_ = classes
         return np.asarray(labels)
+
+
+class StringClassifier(Classifier):
+    """A scikit-learn classifier of a list of texts."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
 
 
 class CountClassifier(Classifier):
@@ -107,6 +118,13 @@ class LinearClassifier(CountClassifier):
 
     def word_weights(self) -> Array:
         return self.weights_
+
+
+def list_of_texts(texts: Iterable[str]) -> list[str]:
+    # Iterating over these would quietly give characters, column names or rows of counts.
+    if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
+        raise BurstyError("give a list or one column of texts, not one string, a table or counts")
+    return list(texts)
 
 
 def log_priors(labels: Array) -> Array:

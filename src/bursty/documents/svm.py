@@ -1,6 +1,5 @@
 """The discriminative baseline: a linear support vector machine on tf-idf."""
 
-
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from bursty import storage
 from bursty.arrays import Array
-from bursty.documents.base import Classifier
+from bursty.documents.base import StringClassifier, list_of_texts
 from bursty.documents.counts import as_counts
 from bursty.documents.explain import Evidence, Explanation, rank_words
 from bursty.documents.registry import DEFAULT_CLASSIFIER, SEQUENCE_CLASSIFIERS, make_classifier
@@ -25,7 +25,7 @@ KIND = "classifier"
 MAX_TOP_WORDS = 1000
 
 
-class TextClassifier(Classifier):
+class TextClassifier(StringClassifier):
     """What `bursty classify train` makes. `fit` and the predictions take lists of strings.
 
     `model` names the estimator and `parameters` go to it. The rest go to the Vectorizer.
@@ -49,8 +49,7 @@ class TextClassifier(Classifier):
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
         estimator: Any = make_classifier(self.model, **(self.parameters or {}))
-        # A sequence model reads the texts a second time.
-        texts = list(X) if iter(X) is X else X
+        texts = list_of_texts(X)
         self.vectorizer_ = self._make_vectorizer()
         counts = self.vectorizer_.fit_transform(texts)
         labels = self._number_classes(y, counts.shape[0])
@@ -60,9 +59,7 @@ class TextClassifier(Classifier):
         return self
 
     def class_scores(self, X: Iterable[str]) -> Array:
-        if isinstance(X, str):
-            raise BurstyError("give a list of documents, not one string")
-        features = self._features(X)
+        features = self._features(list_of_texts(X))
         if self._reads_order:
             known = np.append(0, np.cumsum(features.tokens >= FIRST_WORD))[features.documents]
         else:
@@ -137,9 +134,3 @@ class TextClassifier(Classifier):
         if self._reads_order:
             return tokenize(texts, self.tokenizer, self.vectorizer_.vocabulary_)
         return self.vectorizer_.transform(texts)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags
