@@ -8,6 +8,7 @@ include: "workflow/rules/corpora.smk"
 include: "workflow/rules/classification.smk"
 include: "workflow/rules/burstiness.smk"
 include: "workflow/rules/replication.smk"
+include: "workflow/rules/report.smk"
 
 
 rule all:

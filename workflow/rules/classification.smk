@@ -25,7 +25,7 @@ if DOCUMENT_CORPORA:
 rule folds:
     input:
         tokens="results/corpora/{corpus}/documents.tokens",
-        labelling="results/corpora/{corpus}/labelling.json",
+        headings="results/corpora/{corpus}/headings.json",
     output:
         "results/corpora/{corpus}/folds.bin",
     log:

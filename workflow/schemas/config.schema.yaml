@@ -17,23 +17,40 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      models:
-        <<: *names
-        items: &classifier
-          enum:
-            - multinomial
-            - multinomial-tuned
-            - complement
-            - twcnb
-            - dcm
-            - edcm
-            - dcm-complement
-            - dcm-hierarchical
-            - dcm-discriminative
-            - ngram
-            - svm
-      baselines: {type: array, items: *classifier, uniqueItems: true}
+      models: *names
+      baselines: {<<: *names, minItems: 0}
       folds_per_job: &positive {type: integer, minimum: 1}
+
+  burstiness:
+    type: object
+    additionalProperties: false
+    properties:
+      words:
+        type: object
+        additionalProperties:
+          type: array
+          uniqueItems: true
+          items:
+            type: object
+            additionalProperties: false
+            required: [word]
+            properties: {word: {type: string}, label: {type: string}}
+      top: *positive
+      sample_length: *positive
+
+  clustering:
+    type: object
+    additionalProperties: false
+    properties:
+      methods:
+        <<: *names
+        items: {enum: [edcm-mixture, multinomial-mixture, spherical-k-means]}
+      runs: *positive
+
+  similarity:
+    type: object
+    additionalProperties: false
+    properties: {top: *positive, queries: *positive}
 
   protocols:
     type: object

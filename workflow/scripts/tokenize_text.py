@@ -1,12 +1,12 @@
+from bursty.evaluation.headings import tokenize_corpus
+from bursty.evaluation.held_out import divide, share_vocabulary
 from bursty.pipeline.job import job
 from bursty.pipeline.sources import read_source
-from bursty.pipeline.tokenizing import tokenize_running_text
 
 with job(snakemake, show_notes=True):
-    parts = tokenize_running_text(
-        read_source(snakemake.input.source),
-        vocabulary=str(snakemake.input.vocabulary),
-        **snakemake.params.protocol,
-    )
-    for part, store in parts.items():
-        store.save(snakemake.output[part])
+    protocol = snakemake.params.protocol
+    store, headings = tokenize_corpus(read_source(snakemake.input.source), protocol["tokenizer"])
+    parts = divide(store, headings)
+    parts = share_vocabulary(parts, protocol["min_count"], *snakemake.input.vocabulary)
+    for part, text in parts.items():
+        text.save(snakemake.output[part])

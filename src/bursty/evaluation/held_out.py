@@ -6,11 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from bursty.arrays import Array
+from bursty.corpora.streams import read_text
 from bursty.errors import BurstyError
-from bursty.evaluation.splits import first_copies
-from bursty.text.store import TokenStore
-from bursty.text.vocabulary import Vocabulary
+from bursty.evaluation.copies import first_copies
+from bursty.evaluation.headings import Headings
+from bursty.outputs import PathLike
+from bursty.text.store import TokenStore, tokenize
 
 PARTS = ("train", "valid", "test")
 _PERIOD = 10
@@ -19,11 +20,12 @@ _ENOUGH_DOCUMENTS = 30
 _RUNS = 100
 
 
-def divide(store: TokenStore, parts: Array, name: str) -> dict[str, TokenStore]:
-    """The three parts, given each document's; one that has no document is taken from `train`.
+def divide(store: TokenStore, headings: Headings) -> dict[str, TokenStore]:
+    """The three parts. One that the corpus does not come with is taken from `train`.
 
     Of every ten documents the last two are held out, as in the protocol for the Brown corpus.
     """
+    parts, name = np.array(headings.splits), headings.names[0]
     divided = {part: store.select(parts == part) for part in PARTS}
     missing = [part for part in PARTS[1:] if part not in parts]
     if missing:
@@ -53,11 +55,15 @@ def divide(store: TokenStore, parts: Array, name: str) -> dict[str, TokenStore]:
 
 
 def share_vocabulary(
-    parts: dict[str, TokenStore], min_count: int, vocabulary: Vocabulary | None = None
+    parts: dict[str, TokenStore], min_count: int, word_list: PathLike | None = None
 ) -> dict[str, TokenStore]:
-    """All parts in `vocabulary`, or in the words seen `min_count` times in training."""
-    if vocabulary is None:
+    """All parts in the words of a file, or in those seen `min_count` times in training."""
+    if word_list is None:
         vocabulary = parts["train"].frequent_words(min_count)
+    elif min_count == 1:
+        vocabulary = tokenize(read_text(word_list), parts["train"].tokenizer).vocabulary
+    else:
+        raise BurstyError("both a vocabulary and a min_count choose the words; give only one")
     return {part: text.with_vocabulary(vocabulary) for part, text in parts.items()}
 
 

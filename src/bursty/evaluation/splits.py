@@ -1,26 +1,18 @@
 """Dividing labelled documents into training and test sides."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from bursty.arrays import Array
 from bursty.errors import BurstyError
+from bursty.evaluation.copies import bags, first_copies
 from bursty.evaluation.folds import Folds
+from bursty.evaluation.headings import Headings
 from bursty.text.bags import choose_columns, count_matrix
 from bursty.text.store import TokenStore
-
-
-class Labelling(NamedTuple):
-    """What a token store leaves out about its documents."""
-
-    labels: list[str]
-    names: list[str]
-    tested: list[bool]
-    """All false, unless the corpus comes with a test set."""
 
 
 class RandomSplits(NamedTuple):
@@ -31,7 +23,7 @@ class RandomSplits(NamedTuple):
 
 def make_folds(
     store: TokenStore,
-    labelling: Labelling,
+    headings: Headings,
     random: RandomSplits | None,
     *,
     min_count: int,
@@ -39,22 +31,22 @@ def make_folds(
     stop_words: str | list[str] | None,
 ) -> Folds:
     """Random splits, or with no `random` the corpus's own."""
-    classes = sorted(set(labelling.labels))
+    classes = sorted(set(headings.labels))
     if len(classes) < 2:
         raise BurstyError(
-            f"{labelling.names[0]}: this and every other document has the label "
+            f"{headings.names[0]}: this and every other document has the label "
             f"{classes[0]!r}; a comparison needs two classes or more"
         )
     numbers = {name: number for number, name in enumerate(classes)}
-    labels = np.array([numbers[label] for label in labelling.labels])
+    labels = np.array([numbers[label] for label in headings.labels])
     counts = count_matrix(store)
     fixed = random is None
     if random is None:
-        tested = np.array([labelling.tested])
-        _check_fixed_split(labels, tested[0], labelling)
+        tested = np.array([headings.splits]) == "test"
+        _check_fixed_split(labels, tested[0], headings)
     else:
         originals = first_copies(bags(counts))
-        _check_class_sizes(labels, originals, labelling)
+        _check_class_sizes(labels, originals, headings)
         if copies := np.count_nonzero(originals != np.arange(len(labels))):
             logging.getLogger("bursty").warning(
                 "%d documents have the same words as an earlier one; "
@@ -75,19 +67,6 @@ def make_folds(
                 "and the protocol's tokenizer, min_count, min_length and stop_words"
             )
     return Folds(counts, store.vocabulary.words, labels, classes, tested, kept, fixed)
-
-
-def bags(counts: Any) -> Iterable[bytes]:
-    """For each row of sparse counts, bytes that are equal exactly when the rows are."""
-    counts = counts.sorted_indices()
-    for start, end in pairwise(counts.indptr):
-        yield counts.indices[start:end].tobytes() + counts.data[start:end].tobytes()
-
-
-def first_copies(contents: Iterable[bytes]) -> Array:
-    """For each item, the position of the first that equals it."""
-    first: dict[bytes, int] = {}
-    return np.array([first.setdefault(content, i) for i, content in enumerate(contents)], int)
 
 
 def random_split(
@@ -112,25 +91,25 @@ def _groups_by_class(labels: Array, originals: Array) -> Sequence[Array]:
     return [groups[owners == label] for label in range(labels.max() + 1)]
 
 
-def _check_class_sizes(labels: Array, originals: Array, labelling: Labelling) -> None:
+def _check_class_sizes(labels: Array, originals: Array, headings: Headings) -> None:
     groups = _groups_by_class(labels, originals)
     small = [int(np.argmax(labels == label)) for label, own in enumerate(groups) if len(own) < 2]
     if small:
-        others = ", ".join(repr(labelling.labels[document]) for document in small[1:11])
+        others = ", ".join(repr(headings.labels[document]) for document in small[1:11])
         raise BurstyError(
-            f"{labelling.names[small[0]]}: the class {labelling.labels[small[0]]!r} is too small "
+            f"{headings.names[small[0]]}: the class {headings.labels[small[0]]!r} is too small "
             "to be tested: it needs two different documents of its own, one to train on and one "
             "to test; add documents, merge it with another class or remove it"
             + (f" ({len(small) - 1} more are too small, such as {others})" if others else "")
         )
 
 
-def _check_fixed_split(labels: Array, tested: Array, labelling: Labelling) -> None:
+def _check_fixed_split(labels: Array, tested: Array, headings: Headings) -> None:
     if not tested.any():
         raise BurstyError("the protocol's `splits` is `fixed`, but there are no test documents")
     untrained = np.flatnonzero(~np.isin(labels, labels[~tested]))
     if len(untrained):
         raise BurstyError(
-            f"{labelling.names[untrained[0]]}: no training document has the label "
-            f"{labelling.labels[untrained[0]]!r}; add one, or remove this test document"
+            f"{headings.names[untrained[0]]}: no training document has the label "
+            f"{headings.labels[untrained[0]]!r}; add one, or remove this test document"
         )

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import jsonschema
 import yaml
 
+from bursty.documents.registry import CLASSIFIER_MODULES
 from bursty.errors import BurstyError
 
 Config: TypeAlias = dict[str, Any]
@@ -41,12 +42,9 @@ def load_config(root: Path, given: Mapping[str, Any]) -> Config:
     )
     if error is not None:
         raise BurstyError(_explained(error))
-    for name in config["run_on"]:
-        if name not in config["corpora"]:
-            raise BurstyError(
-                f"config: run_on names '{name}', which is not under corpora"
-                + _suggestion(name, list(config["corpora"]))
-            )
+    _check_names("run_on", config["run_on"], config["corpora"])
+    for key in ("models", "baselines"):
+        _check_names(f"classification.{key}", config["classification"][key], CLASSIFIER_MODULES)
     return config
 
 
@@ -114,6 +112,12 @@ def _typed(value: Any, schema: Any) -> Any:
             except ValueError:
                 continue
     return value
+
+
+def _check_names(key: str, names: list[str], known: Mapping[str, Any]) -> None:
+    for name in names:
+        if name not in known:
+            raise BurstyError(f"config: {key}: unknown name '{name}'{_suggestion(name, [*known])}")
 
 
 def _explained(error: Any) -> str:

@@ -1,0 +1,30 @@
+"""Tokenizing a corpus while keeping what a token store leaves out."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from bursty.corpora.document import Document
+from bursty.text.store import TokenStore, tokenize
+
+
+class Headings(NamedTuple):
+    """Lists with an item for each document."""
+
+    names: list[str]
+    labels: list[str]
+    splits: list[str]
+    """`train`, unless the corpus says otherwise."""
+
+
+def tokenize_corpus(documents: Iterable[Document], tokenizer: str) -> tuple[TokenStore, Headings]:
+    headings = Headings([], [], [])
+
+    def noted() -> Iterator[Document]:
+        for document in documents:
+            if not document.continues:
+                headings.names.append(document.name)
+                headings.labels.append(document.label or "")
+                headings.splits.append(document.split or "train")
+            yield document
+
+    return tokenize(noted(), tokenizer), headings
