@@ -25,6 +25,21 @@ classification:
   baselines: [svm, dcm, multinomial-tuned, multinomial] # each model is tested against these
   folds_per_job: 10 # fewer spread the folds over more cores
 
+burstiness:
+  # By corpus: words to look at closely, each in one class or in all. Without any, the most bursty.
+  words:
+    20news: [{word: clinton, label: talk.politics.misc}]
+  top: 10 # most and least bursty words to list
+  sample_length: 80 # words drawn from the urn
+
+clustering:
+  methods: [edcm-mixture, multinomial-mixture, spherical-k-means]
+  runs: 3
+
+similarity:
+  top: 10
+  queries: 2000 # test documents, at most
+
 # How text is prepared for each task. A corpus's own `protocol` overrides these.
 protocols:
   classification:

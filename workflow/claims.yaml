@@ -50,6 +50,36 @@
   where: {model: dcm-discriminative}
   note: The same claim for this project's discriminatively trained DCM, not the published one.
 
+# Burstiness
+- &clinton
+  claim: "Burstiness: a political document has Clinton once"
+  corpus: 20news
+  table: word_repeats
+  where: {word: clinton, label: talk.politics.misc}
+  column: once
+  published: 0.12
+  tolerance: 0.01
+  checked: false
+  note: Only a comparison. The published corpus is not named; this is talk.politics.misc.
+- <<: *clinton
+  claim: "Burstiness: a political document has Clinton twice"
+  column: twice
+  published: 0.05
+- <<: *clinton
+  claim: "Burstiness: Clinton twice, as independence predicts"
+  column: independent
+  published: 0.0144
+  tolerance: 0.003
+- claim: "The DCM captures burstiness: its perplexity over the add-one multinomial's, 20news"
+  corpus: 20news
+  table: class_perplexity
+  where: {model: dcm}
+  column: ratio
+  published: 0.5
+  tolerance: 0
+  better: lower
+  note: The claim gives no figure; it is read here as at most half.
+
 # Language models
 - &kenlm
   claim: Penn Treebank, modified-kneser-ney 5-gram perplexity

@@ -30,3 +30,6 @@ tables:
   calibration: {skip: true}
   confusion: {skip: true}
   replication: {columns: {measured: 0.004}}
+  # Annealing can turn one rounding error into other clusters.
+  clustering: {columns: {nmi: 0.04, lowest: 0.06, highest: 0.06}}
+  similarity: {columns: {precision: 0.001, difference: 0.001, low: 0.001, high: 0.001}}

@@ -1,0 +1,127 @@
+"""`bursty burstiness`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bursty.cli.collection import (
+    Collection,
+    add_collection_options,
+    print_json,
+    print_tables,
+    read_collection,
+)
+from bursty.cli.options import Commands, add_command, at_least
+from bursty.errors import BurstyError
+from bursty.outputs import check_output
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_PRINTED_COUNTS = (0, 1, 2, 3, 5, 10, 20)
+_TITLES = {
+    "count_bands": "Probability that a word occurs `count` times in a document, by its frequency",
+    "word_counts": "The same for single words",
+    "bursty_words": "Adaptation: P(again | once), beside what the multinomial expects",
+    "class_perplexity": "Per-word perplexity of held-out documents under their class's model",
+    "urn_samples": "A document drawn from each model",
+}
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(
+        commands,
+        "burstiness",
+        _run,
+        "measure how words repeat within documents, against the multinomial and the DCM",
+        "bursty burstiness posts.csv --label politics --word clinton -o out",
+    )
+    add_collection_options(parser)
+    parser.add_argument(
+        "--word",
+        action="append",
+        default=[],
+        help="look at this word; may be repeated (default: the most bursty)",
+    )
+    parser.add_argument("--label", help="use only the documents of this class")
+    for flag, default, summary in (
+        ("--top", 10, "most and least bursty words to list"),
+        ("--sample", 40, "words to draw from each model"),
+    ):
+        parser.add_argument(
+            flag,
+            type=at_least(1),
+            default=default,
+            metavar="N",
+            help=f"{summary} (default: {default})",
+        )
+    parser.add_argument("--seed", type=at_least(0), default=0, help="of the split and the draws")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", help="also write tables, figures and a report"
+    )
+
+
+def _run(options: argparse.Namespace) -> None:
+    from bursty.studies.burstiness import Probe, burstiness_tables, class_number, one_split
+
+    if options.output:
+        check_output(options.output / "report.html", [options.data])
+        if Path(options.data).resolve().is_relative_to(options.output.resolve() / "tables"):
+            raise BurstyError(
+                f"{options.output}: its tables/ holds the input; choose another folder"
+            )
+    collection = read_collection(options)
+    counts, labels = collection.counts, collection.labels or [""] * len(collection.documents)
+    if options.label is not None:
+        class_number(sorted(set(collection.required_labels("--label"))), options.label)
+        counts = counts[[row for row, label in enumerate(labels) if label == options.label]]
+        labels = [options.label] * counts.shape[0]
+    words = dict.fromkeys(_as_counted(word, collection) for word in options.word)
+    name = options.label or Path(options.data).resolve().name.removeprefix("-") or "input"
+    try:
+        folds = one_split(counts, collection.words, labels, options.seed)
+        tables = burstiness_tables(
+            name, folds, list(map(Probe, words)), options.top, options.sample, options.seed
+        )
+    except BurstyError as error:
+        raise BurstyError(f"{options.data}: {error}") from None
+    if options.output:
+        _write(tables, options.output)
+    _print(tables, options.json)
+
+
+def _as_counted(word: str, collection: Collection) -> str:
+    """`Clinton` as the tokenizer writes it."""
+    from bursty.text.store import tokenize
+    from bursty.text.vocabulary import FIRST_WORD
+
+    store = tokenize([word], collection.vectorizer.tokenizer)
+    words = [store.vocabulary.words[token] for token in store.tokens if token >= FIRST_WORD]
+    if len(words) != 1:
+        raise BurstyError(f"--word {word!r} is {len(words)} words to the tokenizer; give one")
+    return words[0]
+
+
+def _write(tables: "dict[str, DataFrame]", folder: Path) -> None:
+    from bursty.report.page import write_report
+    from bursty.tables import write_table
+
+    paths = [folder / "tables" / f"{name}.csv" for name in tables]
+    for table, path in zip(tables.values(), paths, strict=True):
+        write_table(table, path)
+    write_report(paths, folder)
+
+
+def _print(tables: "dict[str, DataFrame]", as_json: bool) -> None:
+    bare = {
+        name: table.drop(columns=["corpus", "label"], errors="ignore")
+        for name, table in tables.items()
+    }
+    if as_json:
+        print_json(**bare)
+        return
+    for name in ("count_bands", "word_counts"):
+        bare[name] = bare[name][bare[name]["count"].isin(_PRINTED_COUNTS)]
+    bare["class_perplexity"] = bare["class_perplexity"].drop(columns="sd")
+    bare["urn_samples"] = bare["urn_samples"].drop(columns="repeated")
+    print_tables({title: bare[name] for name, title in _TITLES.items()})

@@ -1,0 +1,99 @@
+"""`bursty cluster`."""
+
+import argparse
+
+from bursty.cli.collection import (
+    Collection,
+    add_collection_options,
+    print_json,
+    print_tables,
+    read_collection,
+)
+from bursty.cli.options import Commands, add_command, at_least
+from bursty.errors import BurstyError
+from bursty.outputs import check_output
+
+_METHODS = ("edcm-mixture", "multinomial-mixture", "spherical-k-means")
+_TELLING_WORDS = 8
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(
+        commands,
+        "cluster",
+        _run,
+        "group documents by their words; labels, if there are any, only score the result",
+        "bursty cluster posts.csv -k 10 --stop-words english -o clusters.csv",
+    )
+    add_collection_options(parser)
+    parser.add_argument(
+        "-k", "--clusters", type=at_least(1), metavar="K", help="default: the number of labels"
+    )
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--method", choices=_METHODS, help=f"default: {_METHODS[0]}")
+    choice.add_argument("--compare", action="store_true", help="print every method's NMI instead")
+    parser.add_argument(
+        "--restarts",
+        type=at_least(1),
+        default=1,
+        metavar="N",
+        help="keep the best fit of this many runs (default: 1)",
+    )
+    parser.add_argument("--seed", type=at_least(0), default=0)
+    parser.add_argument("-o", "--output", metavar="CSV", help="write each document's cluster")
+
+
+def _run(options: argparse.Namespace) -> None:
+    if options.output:
+        if options.compare:
+            raise BurstyError("--compare only prints scores; choose a --method to write clusters")
+        check_output(options.output, [options.data])
+    collection = read_collection(options)
+    if options.clusters is None and len(set(collection.labels or ())) < 2:
+        raise BurstyError(f"{options.data}: has no classes to count; say how many clusters with -k")
+    clusters = options.clusters or len(set(collection.labels or ()))
+    (_compare if options.compare else _cluster)(options, collection, clusters)
+
+
+def _compare(options: argparse.Namespace, collection: Collection, clusters: int) -> None:
+    import pandas as pd
+
+    from bursty.documents.clustering import cluster
+    from bursty.studies.clustering import nmi
+
+    labels = collection.required_labels("--compare")
+    found = (
+        cluster(collection.counts, clusters, m, options.seed, options.restarts) for m in _METHODS
+    )
+    table = pd.DataFrame({"method": _METHODS, "nmi": [nmi(labels, f.assignments) for f in found]})
+    if options.json:
+        print_json(methods=table)
+    else:
+        print_tables({f"Agreement of {clusters} clusters with the labels": table})
+
+
+def _cluster(options: argparse.Namespace, collection: Collection, clusters: int) -> None:
+    import pandas as pd
+
+    from bursty.documents.clustering import cluster
+    from bursty.studies.clustering import describe_clusters, nmi
+    from bursty.tables import write_table
+
+    method = options.method or _METHODS[0]
+    found = cluster(collection.counts, clusters, method, options.seed, options.restarts).assignments
+    summary = describe_clusters(collection.counts, found, collection.words, _TELLING_WORDS)
+    documents = pd.DataFrame({"document": [each.name for each in collection.documents]})
+    documents["cluster"] = found
+    score, title = None, f"{len(summary)} clusters"
+    if len(summary) < clusters:
+        title += f" ({clusters - len(summary)} more ended up empty)"
+    if collection.labels:
+        documents["label"] = collection.labels
+        score = nmi(collection.labels, found)
+        title += f"; NMI with the labels {score:.3f}"
+    if options.output:
+        write_table(documents, options.output)
+    if options.json:
+        print_json(nmi=score, clusters=summary, documents=documents)
+    else:
+        print_tables({title: summary})

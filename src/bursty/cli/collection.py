@@ -1,0 +1,87 @@
+"""What `burstiness`, `cluster` and `similar` share: documents as counts, labelled or not."""
+
+import argparse
+import json
+import logging
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bursty.cli.options import add_json_option, add_reading_options, at_least, reading
+from bursty.errors import BurstyError
+from bursty.text.tokenizers import TOKENIZERS
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from bursty.corpora.document import Document
+    from bursty.text.vectorizer import Vectorizer
+
+
+class Collection(NamedTuple):
+    documents: "list[Document]"
+    counts: Any
+    words: list[str]
+    labels: list[str] | None
+    """None unless every document has one."""
+    vectorizer: "Vectorizer"
+
+    def required_labels(self, option: str) -> list[str]:
+        if self.labels is None:
+            name = next(document.name for document in self.documents if document.label is None)
+            raise BurstyError(
+                f"{name}: has no label, and {option} needs one on every document; "
+                "give a folder per class, or name a table's column with --label-column"
+            )
+        return self.labels
+
+
+def add_collection_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        metavar="DATA",
+        help="a table, a folder, or a text file with a document on each line",
+    )
+    parser.add_argument("--tokenizer", choices=TOKENIZERS, default="words", help="default: words")
+    parser.add_argument("--stop-words", choices=["english"], help="drop scikit-learn's stop words")
+    parser.add_argument(
+        "--min-count", type=at_least(1), default=1, metavar="N", help="drop words seen fewer times"
+    )
+    add_json_option(parser)
+    add_reading_options(parser)
+
+
+def read_collection(options: argparse.Namespace) -> Collection:
+    from bursty.corpora.readers import read_unlabelled
+    from bursty.text.vectorizer import Vectorizer
+
+    documents = read_unlabelled(options.data, **reading(options))
+    vectorizer = Vectorizer(options.tokenizer, options.min_count, stop_words=options.stop_words)
+    try:
+        counts = vectorizer.fit_transform([document.text for document in documents])
+    except BurstyError as error:
+        raise BurstyError(f"{options.data}: {error}") from None
+    labels = [document.label for document in documents if document.label is not None]
+    complete = len(labels) == len(documents)
+    if labels and not complete:
+        logging.getLogger("bursty").warning(
+            "%s: only %d of %d documents have a label, so labels are not used",
+            *(options.data, len(labels), len(documents)),
+        )
+    words = vectorizer.get_feature_names_out().tolist()
+    return Collection(documents, counts, words, labels if complete else None, vectorizer)
+
+
+def print_tables(tables: "Mapping[str, DataFrame]") -> None:
+    """Each table under its title."""
+    from bursty.report.typeset import plain
+
+    print("\n".join(f"{title}\n{plain(table)}" for title, table in tables.items()), end="")
+
+
+def print_json(**results: Any) -> None:
+    """One object, in which a table is a list of rows and a missing number is null."""
+
+    def rows(table: "DataFrame") -> list[Any]:
+        return table.astype(object).where(table.notna(), None).to_dict("records")
+
+    print(json.dumps(results, default=rows, ensure_ascii=False, allow_nan=False))

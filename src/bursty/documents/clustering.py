@@ -1,0 +1,155 @@
+"""Clustering documents: mixtures fitted by annealed EM (Elkan 2006), and spherical k-means."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from bursty.arrays import Array
+from bursty.documents.counts import Counts, as_counts, presence
+from bursty.documents.edcm import edcm_precision
+from bursty.documents.rising import log_rising
+from bursty.errors import BurstyError
+
+# Every component gets this share of the whole corpus's word distribution, so that one unseen
+# word cannot bar a document from a cluster for ever.
+_BACKGROUND = 0.1
+_MIXTURE_HEAT = np.geomspace(0.6, 0.06, 30)
+_COSINE_HEAT = np.geomspace(0.08, 0.01, 30)
+_NUDGE = 0.2
+_MAX_FINAL_STEPS = 30
+_TOLERANCE = 1e-4
+# Keeps an emptied cluster defined, and single precision clear of slow subnormal numbers.
+_FLOOR = 1e-12
+
+_Scorer = Callable[[Array], Array]
+"""An M step, then the E step's scores: responsibilities in, [documents, clusters] out."""
+
+
+class Clustering(NamedTuple):
+    assignments: Array
+    """Each document's cluster, numbered from the largest."""
+    objective: float
+    """What the method maximises, per document: for choosing among restarts."""
+
+
+def cluster(
+    counts: Any, clusters: int, method: str = "edcm-mixture", seed: int = 0, restarts: int = 1
+) -> Clustering:
+    """The best of `restarts` runs on [documents, words]. Some clusters may end up empty."""
+    if method not in METHODS:
+        raise BurstyError(f"no clustering method {method!r}; choose from {', '.join(METHODS)}")
+    counts = as_counts(counts)
+    usable = np.count_nonzero(np.diff(counts.indptr))
+    if not 1 <= clusters <= usable:
+        raise BurstyError(
+            f"cannot make {clusters} clusters of {usable} documents with words; ask for fewer"
+        )
+    if restarts < 1:
+        raise BurstyError(f"restarts must be 1 or more, not {restarts}")
+    counts = counts[:, np.flatnonzero(counts.sum(axis=0))]
+    generator = np.random.default_rng(seed)
+    runs = (METHODS[method](counts, clusters, generator) for _ in range(restarts))
+    assignments, objective = max(runs, key=lambda run: run.objective)
+    by_size = np.argsort(-np.bincount(assignments), kind="stable")
+    return Clustering(np.argsort(by_size)[assignments], objective)
+
+
+def _word_terms(features: Counts, weights: Array) -> Array:
+    """Fit each cluster's word distribution, and sum its logarithms over each document."""
+    totals = features.T @ weights.astype(np.float32)
+    sizes = totals.sum(axis=0, dtype=np.float64)
+    background = totals.sum(axis=1, keepdims=True) * np.float32(_BACKGROUND / sizes.sum())
+    totals *= ((1 - _BACKGROUND) / sizes).astype(np.float32)
+    totals += background
+    return np.asarray(features @ np.log(totals, out=totals), np.float64)
+
+
+def _edcm_mixture(counts: Counts, clusters: int, generator: np.random.Generator) -> Clustering:
+    present = presence(counts).astype(np.float32)
+    distinct = np.diff(counts.indptr)
+    lengths, which = np.unique(counts.sum(axis=1), return_inverse=True)
+
+    def scores(weights: Array) -> Array:
+        precision = np.array(
+            [edcm_precision(lengths, np.bincount(which, w), w @ distinct) for w in weights.T]
+        )
+        # beta is the precision times the word distribution of the documents' distinct words.
+        normalisers = log_rising(precision, lengths[:, None])[which]
+        return _word_terms(present, weights) + np.outer(distinct, np.log(precision)) - normalisers
+
+    return _fit_mixture(scores, distinct, clusters, generator)
+
+
+def _multinomial_mixture(
+    counts: Counts, clusters: int, generator: np.random.Generator
+) -> Clustering:
+    features = counts.astype(np.float32)
+    return _fit_mixture(lambda w: _word_terms(features, w), counts.sum(axis=1), clusters, generator)
+
+
+def _fit_mixture(
+    scorer: _Scorer, evidence: Array, clusters: int, generator: np.random.Generator
+) -> Clustering:
+    """Annealed EM, then plain EM.
+
+    A document's scores grow with its `evidence` (the terms that they sum), so its temperature
+    does too: otherwise long documents freeze where they start, while short ones are still fluid.
+    """
+    temperatures = (np.maximum(heat * evidence, 1)[:, None] for heat in _MIXTURE_HEAT)
+    weights = _anneal(scorer, temperatures, (len(evidence), clusters), generator)
+    previous = -np.inf
+    for _ in range(_MAX_FINAL_STEPS):
+        joint = scorer(weights) + np.log((weights.sum(axis=0) + 1) / (len(weights) + clusters))
+        totals = logsumexp(joint, axis=1, keepdims=True)
+        weights = np.exp(joint - totals) + _FLOOR
+        likelihood = float(totals.mean())
+        if likelihood - previous < _TOLERANCE * abs(likelihood):
+            break
+        previous = likelihood
+    return Clustering(weights.argmax(axis=1), likelihood)
+
+
+def _spherical_k_means(counts: Counts, clusters: int, generator: np.random.Generator) -> Clustering:
+    """K-means by cosine on tf-idf (Dhillon and Modha 2001), annealed as the mixtures are."""
+    vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts).astype(np.float32)
+
+    def cosines(weights: Array) -> Array:
+        centres = vectors.T @ weights.astype(np.float32)
+        norms = np.sqrt(np.einsum("wk,wk->k", centres, centres))
+        return np.asarray(vectors @ centres / (norms + 1e-20), np.float64)
+
+    weights = _anneal(cosines, _COSINE_HEAT, (counts.shape[0], clusters), generator)
+    previous = -np.inf
+    for _ in range(_MAX_FINAL_STEPS):
+        scores = cosines(weights)
+        weights = np.eye(clusters)[scores.argmax(axis=1)]
+        closeness = float(scores.max(axis=1).mean())
+        if closeness - previous < _TOLERANCE * closeness:
+            break
+        previous = closeness
+    return Clustering(weights.argmax(axis=1), closeness)
+
+
+def _anneal(
+    scorer: _Scorer,
+    temperatures: Iterable[Array | float],
+    shape: tuple[int, int],
+    generator: np.random.Generator,
+) -> Array:
+    """Responsibilities, from random ones, after an EM step at each of the falling temperatures."""
+    weights = generator.dirichlet(np.ones(shape[1]), shape[0])
+    for temperature in temperatures:
+        # Clusters that have merged in the heat need a nudge to part again.
+        nudge = generator.uniform(-_NUDGE, _NUDGE, shape)
+        weights = softmax(scorer(weights) / temperature + nudge, axis=1) + _FLOOR
+    return weights
+
+
+METHODS = {
+    "edcm-mixture": _edcm_mixture,
+    "multinomial-mixture": _multinomial_mixture,
+    "spherical-k-means": _spherical_k_means,
+}

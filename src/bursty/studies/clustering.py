@@ -1,0 +1,48 @@
+"""Do clusters found without the labels agree with them?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import rel_entr
+from sklearn.metrics import normalized_mutual_info_score
+
+from bursty.arrays import Array
+from bursty.documents.clustering import cluster
+from bursty.documents.counts import Counts, as_counts, class_totals, presence
+from bursty.evaluation.folds import Folds
+
+
+def clustering_table(
+    corpus: str, folds: Folds, methods: Sequence[str], runs: int, seed: int
+) -> pd.DataFrame:
+    """NMI over independent runs, each asked for as many clusters as there are classes."""
+    counts = as_counts(folds.whole()[0])
+    clusters = min(len(folds.classes), int(np.count_nonzero(np.diff(counts.indptr))))
+    rows = []
+    for method in methods:
+        found = [cluster(counts, clusters, method, seed + run).assignments for run in range(runs)]
+        scores = pd.Series([nmi(folds.labels, each) for each in found])
+        rows.append((corpus, method, scores.mean(), scores.min(), scores.max(), clusters, runs))
+    columns = ["corpus", "method", "nmi", "lowest", "highest", "clusters", "runs"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def nmi(labels: Array | Sequence[str], assignments: Array) -> float:
+    """Mutual information over the mean of the two entropies."""
+    return float(normalized_mutual_info_score(labels, assignments))
+
+
+def describe_clusters(
+    counts: Counts, assignments: Array, words: Sequence[str], top: int
+) -> pd.DataFrame:
+    """Each cluster's size, and the words that set it apart: its largest terms of KL divergence."""
+    sizes = np.bincount(assignments)
+    totals = class_totals(presence(as_counts(counts)), assignments, len(sizes))
+    overall = totals.sum(axis=0) / totals.sum()
+    rows = []
+    for number, (size, own) in enumerate(zip(sizes, totals, strict=True)):
+        terms = rel_entr(own / max(own.sum(), 1), overall)
+        best = np.argsort(-terms, kind="stable")[:top]
+        rows.append((number, size, " ".join(words[word] for word in best if terms[word] > 0)))
+    return pd.DataFrame(rows, columns=["cluster", "documents", "words"])

@@ -1,0 +1,48 @@
+"""Are a document's nearest neighbours of its own class?"""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from bursty.arrays import Array
+from bursty.documents.counts import Counts
+from bursty.documents.similarity import METHODS, nearest
+from bursty.evaluation.folds import Folds
+from bursty.evaluation.significance import CONFIDENCE
+
+BASELINE = "tf-idf"
+
+
+def similarity_table(corpus: str, folds: Folds, top: int, queries: int, seed: int) -> pd.DataFrame:
+    """Up to `queries` test documents of the first split, among its training documents."""
+    fold = folds.fold(0)
+    asked = np.random.default_rng(seed).permutation(len(fold.test))[:queries]
+    table = compare_methods(
+        fold.train_counts, fold.train_labels, fold.test_counts[asked], fold.test_labels[asked], top
+    )
+    table.insert(0, "corpus", corpus)
+    return table
+
+
+def compare_methods(
+    collection: Counts, labels: Array, queries: Counts | None, query_labels: Array, top: int
+) -> pd.DataFrame:
+    """Precision at `top`. `difference` is from tf-idf's, with a paired t interval over queries."""
+    found = {method: nearest(collection, queries, top, method).documents for method in METHODS}
+    precision = {
+        m: (labels[rows] == query_labels[:, None]).mean(axis=1) for m, rows in found.items()
+    }
+    rows = [
+        (method, each.mean(), *_interval(each - precision[BASELINE]), *found[method].shape)
+        for method, each in precision.items()
+    ]
+    columns = ["method", "precision", "difference", "low", "high", "queries", "top"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _interval(differences: Array) -> tuple[float, float, float]:
+    mean = float(differences.mean())
+    if len(differences) < 2:
+        return mean, np.nan, np.nan
+    half = stats.sem(differences) * stats.t.ppf((1 + CONFIDENCE) / 2, len(differences) - 1)
+    return mean, mean - half, mean + half
