@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 
 from bursty.report.catalogue import available
-from bursty.report.page import write_page
-from bursty.report.render import render_study
+from bursty.report.page import write_report
 
 
 def main() -> None:
@@ -14,12 +13,9 @@ def main() -> None:
     parser.add_argument("results", type=Path, help="gets figures/, tables/ and report.html")
     options = parser.parse_args()
     paths = sorted(options.tables.glob("*.csv"))
-    studies = available([path.stem for path in paths])
-    if not studies:
+    if not available([path.stem for path in paths]):
         parser.error(f"{options.tables}: holds none of the pipeline's CSV tables")
-    for study in studies:
-        render_study(study, paths, options.results)
-    write_page(paths, options.results)
+    write_report(paths, options.results)
     print(f"Wrote {options.results / 'figures'} and {options.results / 'report.html'}")
 
 

@@ -28,6 +28,15 @@ class Section(NamedTuple):
     """Reasons to distrust the results. They go to the top of the page."""
 
 
+def wide(table: pd.DataFrame, rows: str | list[str], columns: str, values: str) -> pd.DataFrame:
+    """A column for each value of `columns`. Unlike a plain pivot, it keeps the table's order."""
+    keys = [rows] if isinstance(rows, str) else rows
+    spread = table.pivot(index=keys, columns=columns, values=values)[table[columns].unique()]
+    spread = spread.reindex(table[keys].drop_duplicates().set_index(keys).index)
+    # A user's corpus may be called "model".
+    return spread.rename_axis(columns=None).reset_index(allow_duplicates=True)
+
+
 def listing(items: Iterable[str]) -> str:
     """`a, b and c`."""
     *others, last = list(items) or ["none"]

@@ -8,7 +8,10 @@ Each key of `STUDIES` names a module of bursty.report.sections, which defines:
 """
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
+
+PAGE_TEMPLATE = Path(__file__).with_name("page.html")
 
 
 class Plot(NamedTuple):
@@ -26,14 +29,105 @@ class Study(NamedTuple):
     """Tables that are also written as Markdown and LaTeX."""
     plots: tuple[Plot, ...] = ()
 
+    @property
+    def tables(self) -> list[str]:
+        return sorted({*self.typeset, *(table for plot in self.plots for table in plot.tables)})
+
 
 # In the order of the report.
 STUDIES: dict[str, Study] = {
-    # verdicts
-    # corpora
-    # burstiness
-    # classification
-    # smoothing
+    "verdicts": Study(("replication",)),
+    "corpora": Study(("corpora",)),
+    "burstiness": Study(
+        ("class_perplexity", "word_repeats", "bursty_words", "urn_samples"),
+        (
+            Plot(
+                "burstiness",
+                ("count_bands",),
+                "The probability that a word occurs exactly x times in a document, for common "
+                "(the top 500), average (the next 5,000) and rare words (the rest). Each model "
+                "is fitted to the whole corpus and given the real document lengths.",
+            ),
+            Plot(
+                "word_counts",
+                ("word_counts",),
+                "The same for single words. Counts that no document has are left out.",
+            ),
+        ),
+    ),
+    "classification": Study(
+        ("accuracy", "significance"),
+        (
+            Plot(
+                "accuracy",
+                ("accuracy",),
+                "Test accuracy with 95% intervals: Nadeau and Bengio's over random splits, "
+                "Wilson's on a fixed split.",
+            ),
+        ),
+    ),
+    "mistakes": Study(
+        ("accuracy_by_length",),
+        (
+            Plot(
+                "accuracy_by_length",
+                ("accuracy_by_length",),
+                "Accuracy on test documents cut to their first words. Bands are one standard "
+                "deviation over splits.",
+            ),
+            Plot(
+                "calibration",
+                ("calibration",),
+                "How often a prediction is right, against the probability given to it. The "
+                "diagonal is perfect. Bins of fewer than five predictions are left out.",
+            ),
+            Plot(
+                "confusion",
+                ("confusion", "accuracy"),
+                "Where the most accurate model puts each class's test documents; at most the 20 "
+                "largest classes are shown.",
+            ),
+        ),
+    ),
+    "clustering": Study(
+        ("clustering",),
+        (
+            Plot(
+                "clustering",
+                ("clustering",),
+                "Normalised mutual information (NMI) of clusters and classes: the mean and the "
+                "range over runs.",
+            ),
+        ),
+    ),
+    "similarity": Study(
+        ("similarity",),
+        (
+            Plot(
+                "similarity",
+                ("similarity",),
+                "Precision of the DCM's Fisher kernel less that of tf-idf cosine on the same "
+                "queries, with 95% intervals.",
+            ),
+        ),
+    ),
+    "smoothing": Study(
+        ("perplexity", "perplexity_differences"),
+        (
+            Plot(
+                "perplexity",
+                ("perplexity",),
+                "Test perplexity against order, tuned where a method has been; lower is better. "
+                "Each right panel enlarges the foot of the left. Infinite values are left out.",
+            ),
+            Plot(
+                "learning_curve",
+                ("learning_curve",),
+                "Test cross-entropy less Jelinek-Mercer's against training size, with 95% "
+                "paired-bootstrap intervals; lower is better. Additive smoothing is off the scale.",
+            ),
+        ),
+    ),
     # adaptive
     # classic experiments
 }

@@ -1,7 +1,7 @@
 """report.html: one self-contained page."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,17 @@ from matplotlib.image import imread
 from bursty import __version__
 from bursty.outputs import PathLike, atomic_write
 from bursty.report import style, typeset
-from bursty.report.catalogue import STUDIES, Plot
-from bursty.report.render import read_tables, study_module
+from bursty.report.catalogue import PAGE_TEMPLATE, STUDIES, Plot, available
+from bursty.report.render import read_tables, render_study, study_module
 
 _PIXELS_PER_INCH = 125  # on screen, 8-point labels then match the text of the tables
+
+
+def write_report(paths: Sequence[Path], results: PathLike) -> None:
+    """Write every figure and typeset table that can be made from these tables, and the page."""
+    for name, study in available([path.stem for path in paths]).items():
+        render_study(name, [path for path in paths if path.stem in study.tables], results)
+    write_page(paths, results)
 
 
 def write_page(paths: Iterable[PathLike], results: PathLike) -> None:
@@ -36,13 +43,12 @@ def write_page(paths: Iterable[PathLike], results: PathLike) -> None:
         if study.typeset[0] in tables
     ]
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("bursty.report", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = templates.get_template("page.html").render(
+    page = templates.from_string(PAGE_TEMPLATE.read_text("utf-8")).render(
         sections=sections, cells=typeset.cells, version=__version__
     )
     with atomic_write(Path(results, "report.html")) as stream:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import pandas as pd
 from cycler import cycler
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
@@ -110,6 +111,30 @@ def panels(
     for spare in grid[count:]:
         spare.remove()
     return figure, grid[:count]
+
+
+def grouped_panels(
+    table: pd.DataFrame, by: str | list[str] = "corpus", **layout: Any
+) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
+    """`panels`, one for each group of rows and titled by it."""
+    groups = table.groupby(by, sort=False)
+    figure, grid = panels(len(groups), **layout)
+    for axes, (key, _) in zip(grid, groups, strict=True):
+        parts = key if isinstance(key, tuple) else (key,)
+        axes.set_title(", ".join(shorten(str(part), 20) for part in parts if part != ""))
+    return figure, [(axes, rows) for axes, (_, rows) in zip(grid, groups, strict=True)]
+
+
+def dot_plot(axes: Axes, rows: pd.DataFrame, method: str, value: str, *limits: str) -> None:
+    """A line for each row: its `method`'s marker at `value`, and a bar between two `limits`."""
+    for place, row in enumerate(rows.to_dict("records")):
+        marks = look(row[method]) | {"linestyle": "none"}
+        axes.hlines(place, *(row[limit] for limit in limits), color=marks["color"])
+        axes.plot(row[value], place, **marks)
+    axes.set_yticks(range(len(rows)), rows[method])
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.locator_params(axis="x", nbins=5)
 
 
 def legend(figure: Figure, columns: int | None = None) -> None:

@@ -1,0 +1,129 @@
+"""The classifier comparison."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from bursty.report.blocks import Section, Table, Tables, listing, wide
+from bursty.report.style import dot_plot, grouped_panels
+from bursty.report.typeset import number
+
+_SIGNIFICANT = 0.05
+_NAMED_WORDS = 20
+
+
+def draw_accuracy(table: pd.DataFrame) -> Figure:
+    figure, groups = grouped_panels(table, height=0.75 + 0.14 * table["model"].nunique())
+    for axes, rows in groups:
+        dot_plot(axes, rows, "model", "accuracy", "low", "high")
+        axes.set_xlabel("Accuracy (share of documents)")
+    return figure
+
+
+def show_accuracy(table: pd.DataFrame) -> pd.DataFrame:
+    shown = table[["corpus", "model", "accuracy", "sd", "macro_f1", "log_loss"]]
+    shown = shown.rename(columns={"macro_f1": "macro-F1", "log_loss": "log-loss"})
+    return shown.dropna(axis="columns", how="all")
+
+
+def section(tables: Tables) -> Section:
+    accuracy, tests = tables["accuracy"], tables.get("significance")
+    shown = [
+        Table("Accuracy", wide(accuracy, "model", "corpus", "accuracy")),
+        Table("Standard deviation, macro-F1 and log-loss", show_accuracy(accuracy), folded=True),
+    ]
+    if tests is not None:
+        shown.append(Table("Significance tests, with Holm's correction", tests, folded=True))
+    warnings = []
+    if "top_words" in tables:
+        by_class = tables["top_words"].groupby(["corpus", "label"], sort=False)
+        words = by_class["word"].agg(" ".join).reset_index(name="words")
+        shown.append(Table("The words that best tell each class from the rest", words, folded=True))
+        warnings = list(_giveaways(tables["top_words"]))
+    return Section(
+        "Classification",
+        "Does modelling burstiness classify better, and as well as a discriminative classifier?",
+        shown,
+        [*_leaders(accuracy), *fair_baseline(accuracy), *_against_svm(accuracy, tests)],
+        warnings,
+    )
+
+
+def _leaders(accuracy: pd.DataFrame) -> Iterator[str]:
+    leaders = []
+    for corpus, rows in accuracy.groupby("corpus", sort=False):
+        best = rows["accuracy"].max()
+        models = listing(rows.loc[rows["accuracy"] == best, "model"])
+        leaders.append(f"on {corpus}, {models} ({number(best)})")
+    yield f"Most accurate: {'; '.join(leaders)}."
+
+
+def fair_baseline(accuracy: pd.DataFrame) -> list[str]:
+    """What is left of the DCM's gain over the add-one multinomial once that is tuned."""
+    findings = []
+    for corpus, rows in accuracy.groupby("corpus", sort=False):
+        points = 100 * rows.set_index("model")["accuracy"]
+        if not {"dcm", "multinomial", "multinomial-tuned"} <= set(points.index):
+            continue
+        gain, left = (
+            round(points["dcm"] - points[m], 6) for m in ("multinomial", "multinomial-tuned")
+        )
+        if gain <= 0:
+            verdict = "the DCM gains nothing"
+        elif left <= 0:
+            verdict = "a fair baseline removes the whole gain"
+        elif left < gain:
+            verdict = f"a fair baseline removes {1 - left / gain:.0%} of the gain"
+        else:
+            verdict = "the gain stands against a fair baseline"
+        findings.append(
+            f"On {corpus}, {verdict}: dcm is {_margin(gain)} the add-one multinomial, and "
+            f"{_margin(left)} a multinomial with tuned smoothing."
+        )
+    return findings
+
+
+def _against_svm(accuracy: pd.DataFrame, tests: pd.DataFrame | None) -> Iterator[str]:
+    points = 100 * accuracy.pivot_table("accuracy", "corpus", "model", sort=False)
+    p_values = {
+        (row["corpus"], frozenset([row["model"], row["baseline"]])): row["p_holm"]
+        for row in ([] if tests is None else tests.to_dict("records"))
+    }
+    for model in ("dcm", "dcm-discriminative"):
+        if model not in points or "svm" not in points:
+            continue
+        margins = []
+        for corpus, margin in (points[model] - points["svm"]).items():
+            p = p_values.get((corpus, frozenset([model, "svm"])))
+            test = (
+                "untested"
+                if p is None
+                else "significant"
+                if p < _SIGNIFICANT
+                else "not significant"
+            )
+            margins.append(f"{_margin(margin)} it on {corpus} ({test})")
+        yield f"Against the linear SVM, {model} is {listing(margins)}."
+
+
+def _margin(points: float) -> str:
+    if abs(points) < 0.05:
+        return "level with"
+    return f"{abs(points):.1f} points {'ahead of' if points > 0 else 'behind'}"
+
+
+def _giveaways(top_words: pd.DataFrame) -> Iterator[str]:
+    for corpus, rows in top_words[top_words["giveaway"]].groupby("corpus", sort=False):
+        named = [
+            f"“{row['word']}” (in {row['share_in_class']:.0%} of the documents labelled "
+            f"“{row['label']}” and {row['share_elsewhere']:.0%} of the others)"
+            for row in rows.sort_values("rank", kind="stable").to_dict("records")
+        ]
+        if len(named) > _NAMED_WORDS:
+            named[_NAMED_WORDS:] = [f"{len(named) - _NAMED_WORDS} more in tables/top_words.csv"]
+        yield (
+            f"In {corpus}, some words give the label away: {listing(named)}. If they come from a "
+            "header or a template and not from the subject, accuracy overstates what a classifier "
+            "has learnt; remove them and run again."
+        )

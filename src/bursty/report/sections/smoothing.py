@@ -1,0 +1,137 @@
+"""Smoothing methods for n-gram models, after Chen and Goodman."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from bursty.report.blocks import Section, Table, Tables, listing, wide
+from bursty.report.style import grouped_panels, legend, look, panels, shorten
+from bursty.report.typeset import number
+
+_BASELINE = "jelinek-mercer"
+_ZOOM = 1.3
+"""The right panels reach to this multiple of the lowest perplexity."""
+
+
+def _tuned_where_possible(table: pd.DataFrame) -> pd.DataFrame:
+    return table[~(table["method"] + "-tuned").isin(table["method"])]
+
+
+def _smoothers(table: pd.DataFrame) -> pd.DataFrame:
+    """The adaptive model is more than a smoother, and has a section of its own."""
+    return table[table["method"] != "adaptive"]
+
+
+def draw_perplexity(table: pd.DataFrame) -> Figure:
+    corpora = table.groupby("corpus", sort=False)
+    figure, grid = panels(2 * len(corpora))
+    for (corpus, rows), whole, detail in zip(corpora, grid[::2], grid[1::2], strict=True):
+        rows = _tuned_where_possible(_smoothers(rows))
+        finite = rows[np.isfinite(rows["perplexity"])]
+        for axes, title in ((whole, ""), (detail, ", enlarged")):
+            # A method that is finite only at order 1 would be a stray point.
+            for method, line in finite[finite["method"] != "mle"].groupby("method", sort=False):
+                axes.plot(line["order"], line["perplexity"], **look(str(method)))
+            axes.set_title(shorten(str(corpus)) + title)
+            axes.set(xlabel="Order of the n-grams", ylabel="Perplexity (per token)")
+            axes.set_xticks(rows["order"].unique())
+        if len(finite):
+            whole.set_yscale("log")
+            lowest = finite["perplexity"].min()
+            detail.set_ylim(0.98 * lowest, _ZOOM * lowest)
+            orders = finite.loc[finite["perplexity"] < _ZOOM * lowest, "order"]
+            detail.set_xlim(orders.min() - 0.2, rows["order"].max() + 0.2)
+    legend(figure)
+    return figure
+
+
+def draw_learning_curve(table: pd.DataFrame) -> Figure:
+    table = table.assign(order="order " + table["order"].astype(str))
+    figure, groups = grouped_panels(table, ["corpus", "order"], height=2.6)
+    for axes, rows in groups:
+        rows = _tuned_where_possible(rows)
+        rows = rows[np.isfinite(rows["relative"]) & ~rows["method"].str.match("additive|mle")]
+        for method, line in rows.groupby("method", sort=False):
+            marks, sizes = look(str(method)), line["train_tokens"]
+            axes.plot(sizes, line["relative"], **marks)
+            axes.fill_between(
+                sizes, line["low"], line["high"], color=marks["color"], alpha=0.15, linewidth=0
+            )
+        if len(rows):
+            axes.set_xscale("log")
+        axes.set_xlabel("Training text (tokens)")
+        axes.set_ylabel("Cross-entropy less Jelinek-Mercer's\n(bits per token)")
+    legend(figure)
+    return figure
+
+
+def show_perplexity(table: pd.DataFrame) -> pd.DataFrame:
+    orders = table.sort_values("order", kind="stable")
+    shown = wide(
+        orders.assign(order="order " + orders["order"].astype(str)),
+        ["corpus", "method"],
+        "order",
+        "perplexity",
+    )
+    place = {corpus: n for n, corpus in enumerate(table["corpus"].unique())}
+    return shown.sort_values("corpus", key=lambda corpus: corpus.map(place), kind="stable")
+
+
+def section(tables: Tables) -> Section:
+    table, differences = tables["perplexity"], tables.get("perplexity_differences")
+    smoothers = _smoothers(table)
+    top = smoothers[smoothers["order"] == smoothers["order"].max()]
+    shown = [
+        Table(
+            f"Test perplexity at order {top['order'].max()}",
+            wide(top, "method", "corpus", "perplexity"),
+        ),
+        Table("Test perplexity at every order", show_perplexity(table), folded=True),
+    ]
+    if differences is not None:
+        shown.append(
+            Table("Differences, with paired-bootstrap intervals", differences, folded=True)
+        )
+    findings = [_finding(rows) for _, rows in smoothers.groupby("corpus", sort=False)]
+    if "learning_curve" in tables:
+        findings += _leaders_by_size(tables["learning_curve"])
+    return Section(
+        "Smoothing",
+        "Which way of smoothing an n-gram model predicts unseen text best?",
+        shown if len(top) else shown[1:],
+        findings,
+    )
+
+
+def _finding(rows: pd.DataFrame) -> str:
+    best = rows.sort_values("perplexity", kind="stable").iloc[0]
+    rivals = rows[rows["order"] == best["order"]].set_index("method")["perplexity"]
+    sentence = (
+        f"On {best['corpus']}, the lowest perplexity is {number(best['perplexity'])}, by "
+        f"{best['method']} at order {best['order']}"
+    )
+    baseline = rivals.get(f"{_BASELINE}-tuned", rivals.get(_BASELINE))
+    if baseline is not None and baseline > best["perplexity"]:
+        sentence += f": {1 - best['perplexity'] / baseline:.1%} below Jelinek-Mercer's"
+    sentence += f". {best['oov_rate']:.1%} of the test tokens are outside the vocabulary."
+    unsmoothed = rows[(rows["method"] == "mle") & np.isinf(rows["perplexity"])]
+    if len(unsmoothed):
+        last = unsmoothed.sort_values("order").iloc[-1]
+        sentence += (
+            f" Without smoothing, {last['zero_rate']:.1%} of them get probability 0 at order "
+            f"{last['order']}, so perplexity is infinite."
+        )
+    return sentence
+
+
+def _leaders_by_size(curves: pd.DataFrame) -> Iterator[str]:
+    highest = curves[curves["order"] == curves["order"].max()]
+    for corpus, rows in highest.groupby("corpus", sort=False):
+        leaders = rows.loc[rows.groupby("train_tokens")["cross_entropy"].idxmin(), "method"]
+        wins = (f"{method} at {count}" for method, count in leaders.value_counts().items())
+        yield (
+            f"Of {len(leaders)} training sizes on {corpus}, the leader at order "
+            f"{rows['order'].max()} is {listing(wins)}."
+        )

@@ -1,0 +1,7 @@
+from pathlib import Path
+
+from bursty.pipeline.job import job
+from bursty.report.render import render_study
+
+with job(snakemake):
+    render_study(snakemake.params.study, snakemake.input, Path(snakemake.output[0]).parents[1])
