@@ -7,6 +7,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/corpora.smk"
 include: "workflow/rules/classification.smk"
 include: "workflow/rules/burstiness.smk"
+include: "workflow/rules/classics.smk"
 include: "workflow/rules/replication.smk"
 include: "workflow/rules/report.smk"
 

@@ -40,6 +40,22 @@ similarity:
   top: 10
   queries: 2000 # test documents, at most
 
+shannon:
+  corpus: brown
+  character_orders: 5
+  word_orders: 3
+  sample_length: 120 # characters
+
+sparsity:
+  orders: 5
+  sizes: 8 # of training text, each half the next
+
+chomsky:
+  corpus: brown
+  sentence: colorless green ideas sleep furiously
+  classes: 16
+  runs: 10 # random starts of EM
+
 # How text is prepared for each task. A corpus's own `protocol` overrides these.
 protocols:
   classification:

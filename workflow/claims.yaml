@@ -146,3 +146,50 @@
   corpus: brown
   where: {method: modified-kneser-ney, order: 5}
   published: 230.13
+
+# Classic experiments
+- &markov
+  claim: Markov 1913, vowels
+  corpus: onegin
+  table: markov
+  where: {statistic: vowels}
+  column: measured
+  published: 8638
+  tolerance: 5
+  note: In the first 20,000 letters of Eugene Onegin.
+- <<: *markov
+  claim: Markov 1913, consonants
+  where: {statistic: consonants}
+  published: 11362
+- <<: *markov
+  claim: Markov 1913, vowel pairs
+  where: {statistic: vowel_pairs}
+  published: 1104
+- <<: *markov
+  claim: Markov 1913, consonant pairs
+  where: {statistic: consonant_pairs}
+  published: 3827
+- &chain
+  <<: *markov
+  claim: Markov 1913, P(vowel)
+  where: {statistic: p_vowel}
+  published: 0.43
+  tolerance: 0.005
+  note: To two decimals; a consonant has the rest.
+- <<: *chain
+  claim: Markov 1913, P(vowel | vowel)
+  where: {statistic: p_vowel_after_vowel}
+  published: 0.13
+- <<: *chain
+  claim: Markov 1913, P(vowel | consonant)
+  where: {statistic: p_vowel_after_consonant}
+  published: 0.66
+- claim: "Pereira's aggregate bigram: log10 of Chomsky's sentence over its reversal"
+  corpus: brown
+  table: chomsky
+  where: {model: aggregate-bigram}
+  column: log10_ratio
+  published: 5.3
+  tolerance: 1
+  checked: false
+  note: Only a comparison, to a power of ten. Pereira (2000) used newspaper text; this is Brown.

@@ -33,3 +33,9 @@ tables:
   # Annealing can turn one rounding error into other clusters.
   clustering: {columns: {nmi: 0.04, lowest: 0.06, highest: 0.06}}
   similarity: {columns: {precision: 0.001, difference: 0.001, low: 0.001, high: 0.001}}
+  markov: {needs: onegin}
+  shannon: {needs: brown, columns: {bits_per_character: 0.002}}
+  # The smoothed models are tuned by iteration.
+  chomsky: &chomsky {needs: brown, absolute: 0.003}
+  chomsky_runs: *chomsky
+  good_sentences: {relative: 1.0e-3, absolute: 0.002}

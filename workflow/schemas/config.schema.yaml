@@ -52,6 +52,29 @@ properties:
     additionalProperties: false
     properties: {top: *positive, queries: *positive}
 
+  shannon:
+    type: object
+    additionalProperties: false
+    properties:
+      corpus: {type: string}
+      character_orders: *positive
+      word_orders: *positive
+      sample_length: *positive
+
+  sparsity:
+    type: object
+    additionalProperties: false
+    properties: {orders: *positive, sizes: *positive}
+
+  chomsky:
+    type: object
+    additionalProperties: false
+    properties:
+      corpus: {type: string}
+      sentence: {type: string, pattern: '\w.* .*\w'}
+      classes: *positive
+      runs: *positive
+
   protocols:
     type: object
     additionalProperties: false

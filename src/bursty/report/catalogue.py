@@ -129,7 +129,61 @@ STUDIES: dict[str, Study] = {
         ),
     ),
     # adaptive
-    # classic experiments
+    "markov": Study(
+        ("markov",),
+        (
+            Plot(
+                "markov",
+                ("markov",),
+                "The probability of a vowel in Eugene Onegin, as Markov published it and as "
+                "counted here.",
+            ),
+        ),
+    ),
+    "shannon": Study(
+        ("shannon",),
+        (
+            Plot(
+                "shannon",
+                ("shannon",),
+                "Held-out bits per character under modified Kneser-Ney. Word models also pay for "
+                "spelling the words they do not know.",
+            ),
+        ),
+    ),
+    "sparsity": Study(
+        ("sparsity",),
+        (
+            Plot(
+                "sparsity",
+                ("sparsity",),
+                "Test n-grams absent from the training text, and test sentences that maximum "
+                "likelihood therefore calls impossible.",
+            ),
+        ),
+    ),
+    "chomsky": Study(
+        ("chomsky",),
+        (
+            Plot(
+                "chomsky",
+                ("chomsky_runs",),
+                "How much likelier each bigram model finds the sentence than its reversal. The "
+                "aggregate bigram has a point for each random start.",
+            ),
+        ),
+    ),
+    "good_sentences": Study(
+        ("good_sentences",),
+        (
+            Plot(
+                "good_sentences",
+                ("good_sentences",),
+                "How often a test sentence outscores its scrambled version, against perplexity, "
+                "with 95% Wilson intervals. Infinite perplexities are left out.",
+            ),
+        ),
+    ),
 }
 
 

@@ -52,6 +52,7 @@ _METHODS = {
     "absolute": (GREEN, "D"),
     "kneser-ney": (SKY, "p"),
     "modified-kneser-ney": (BLUE, "o"),
+    "aggregate-bigram": (WINE, "x"),
     "adaptive": (VERMILION, "*"),
 }
 

@@ -1,0 +1,65 @@
+"""Chomsky's sentence against its reversal."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from bursty.report.blocks import Section, Table, Tables, listing
+from bursty.report.style import BLACK, grouped_panels, look
+from bursty.report.typeset import number
+
+_AGGREGATE = "aggregate-bigram"
+
+
+def draw_chomsky(runs: pd.DataFrame) -> Figure:
+    figure, groups = grouped_panels(runs.dropna(subset="log10_ratio"), height=2.7)
+    for axes, rows in groups:
+        models = rows.groupby("model", sort=False)
+        for place, (model, ratios) in enumerate(models["log10_ratio"]):
+            axes.plot(ratios, [place] * len(ratios), **look(str(model)) | {"linestyle": "none"})
+        axes.axvline(0, color=BLACK, linewidth=0.6, zorder=1)
+        axes.set_yticks(range(len(models)), rows["model"].unique())
+        axes.set(xlabel="log₁₀ (sentence / reversal)", ylim=(len(models) - 0.4, -0.6))
+        axes.tick_params(axis="y", length=0)
+    return figure
+
+
+def show_chomsky(table: pd.DataFrame) -> pd.DataFrame:
+    names = {
+        "log10_sentence": "log10 p",
+        "log10_reversal": "reversed",
+        "log10_ratio": "log10 ratio",
+    }
+    return table.rename(columns=names)
+
+
+def _times(log10_ratio: float) -> str:
+    return number(float(f"{10**log10_ratio:.2g}"), 0 if log10_ratio >= 1 else None)
+
+
+def section(tables: Tables) -> Section:
+    table, runs = tables["chomsky"], tables["chomsky_runs"]
+    findings = []
+    for corpus, rows in table.groupby("corpus", sort=False):
+        undecided = rows.loc[rows["log10_ratio"].isna(), "model"]
+        if len(undecided):
+            findings.append(
+                f"On {corpus}, {listing(undecided)} gives both sentences probability 0."
+            )
+        smoothed = rows.loc[~rows["model"].isin([_AGGREGATE, "mle"]), "log10_ratio"]
+        findings.append(
+            f"Smoothed bigrams find the sentence {_times(smoothed.min())} to "
+            f"{_times(smoothed.max())} times as likely as its reversal."
+        )
+        row = rows[rows["model"] == _AGGREGATE].iloc[0]
+        ratios = runs.loc[(runs["corpus"] == corpus) & (runs["model"] == _AGGREGATE), "log10_ratio"]
+        findings.append(
+            f"The aggregate bigram prefers the sentence in {(ratios > 0).sum()} of {len(ratios)} "
+            f"runs of EM. The median ratio is {_times(row['log10_ratio'])}, and the runs go from "
+            f"{_times(row['lowest'])} to {_times(row['highest'])}."
+        )
+    return Section(
+        "Chomsky's sentence",
+        f"Can a statistical model tell “{runs['sentence'].iloc[0]}” from its reversal?",
+        [Table("Bigram models. Over several runs, each value is the median.", show_chomsky(table))],
+        findings,
+    )

@@ -1,0 +1,68 @@
+"""Whether the models with lower perplexity also prefer well-ordered sentences."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from bursty.report.blocks import Section, Table, Tables, listing, wide
+from bursty.report.style import grouped_panels, legend, look
+from bursty.report.typeset import number
+
+
+def draw_good_sentences(table: pd.DataFrame) -> Figure:
+    figure, groups = grouped_panels(table, ["corpus", "corruption"], height=2.2)
+    for axes, rows in groups:
+        for row in rows[np.isfinite(rows["perplexity"])].to_dict("records"):
+            marks = look(row["method"])
+            # Without lines, dashes cannot set the back-off forms apart.
+            if marks["linestyle"] != "-":
+                marks |= {"fillstyle": "left", "markerfacecolor": marks["color"]}
+            share, low, high = (100 * row[key] for key in ("preferred", "low", "high"))
+            axes.vlines(row["perplexity"], low, high, color=marks["color"], linewidth=0.6)
+            axes.plot(row["perplexity"], share, **marks | {"linestyle": "none"})
+        axes.set(xscale="log", xlabel="Test perplexity", ylabel="Real sentence preferred (%)")
+    legend(figure)
+    return figure
+
+
+def show_good_sentences(table: pd.DataFrame) -> pd.DataFrame:
+    return wide(table, ["corpus", "method", "order", "perplexity"], "corruption", "preferred")
+
+
+def section(tables: Tables) -> Section:
+    table = tables["good_sentences"]
+    findings = []
+    for (corpus, corruption), rows in table.groupby(["corpus", "corruption"], sort=False):
+        finite = rows[np.isfinite(rows["perplexity"])]
+        if finite.empty:
+            continue
+        ranked = finite.sort_values("preferred", kind="stable").to_dict("records")
+        worst, best = ranked[0], ranked[-1]
+        finding = (
+            f"On {corpus}, against {corruption} words, the real sentence wins from "
+            f"{worst['preferred']:.1%} of the time ({worst['method']}) to {best['preferred']:.1%} "
+            f"({best['method']})."
+        )
+        if finite["preferred"].nunique() > 2:
+            correlation = finite["perplexity"].corr(finite["preferred"], method="spearman")
+            finding += f" Its rank correlation with perplexity is {number(correlation, 2)}."
+        findings.append(finding)
+    infinite = table[np.isinf(table["perplexity"])]
+    if len(infinite):
+        findings.append(
+            f"The perplexity of {listing(infinite['method'].unique())} is infinite, and it ties "
+            f"at least {infinite['tied'].min():.0%} of the pairs."
+        )
+    return Section(
+        "Good sentences",
+        "Does a model with a lower perplexity prefer real sentences to scrambled ones?",
+        [
+            Table(
+                "The share of test sentences ranked above their shuffled version, and above the "
+                "one with two neighbouring words swapped.",
+                show_good_sentences(table),
+                folded=True,
+            )
+        ],
+        findings,
+    )

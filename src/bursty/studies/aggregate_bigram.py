@@ -1,0 +1,91 @@
+"""The aggregate bigram of Saul and Pereira: p(w | v) = sum over classes c of p(c | v) p(w | c)."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from bursty.arrays import Array
+from bursty.jit import kernel
+from bursty.ngram.counts import count_ngrams
+from bursty.text.store import TokenStore
+from bursty.text.vocabulary import BOS, UNK
+
+_MOST_ITERATIONS = 200
+_PATIENCE = 10
+# Keeps products clear of denormal numbers, which are a hundred times slower.
+_FLOOR = 1e-100
+
+
+class AggregateBigram(NamedTuple):
+    classes: Array
+    """[words, classes]: p(c | v); each row sums to 1."""
+    emissions: Array
+    """[words, classes]: p(w | c); each column sums to 1."""
+    iterations: int
+
+    def log10_probabilities(self, tokens: Array) -> Array:
+        """A score per position, 0 at `<s>`."""
+        following = np.einsum("ic,ic->i", self.classes[tokens[:-1]], self.emissions[tokens[1:]])
+        return np.where(tokens == BOS, 0, np.log10(np.append(1, following)))
+
+
+def fit_aggregate_bigram(
+    train: TokenStore, valid: TokenStore, n_classes: int, seed: int | tuple[int, int]
+) -> AggregateBigram:
+    """EM from a random start. It overfits rare words, so the step best on `valid` is kept."""
+    tokens = valid.with_vocabulary(train.vocabulary).tokens
+    known = (tokens != UNK) & (np.roll(tokens, 1) != UNK)
+    steps = em_steps(train, n_classes, seed)
+    best = next(steps)
+    best_score = -np.inf
+    for model in islice(steps, _MOST_ITERATIONS):
+        if (score := model.log10_probabilities(tokens)[known].sum()) > best_score:
+            best, best_score = model, score
+        elif model.iterations >= best.iterations + _PATIENCE:
+            break
+    return best
+
+
+def em_steps(
+    train: TokenStore, n_classes: int, seed: int | tuple[int, int]
+) -> Iterator[AggregateBigram]:
+    """The random start, then the model after each iteration."""
+    bigrams = count_ngrams(train.tokens, len(train.vocabulary), 2)
+    starts, followers, counts = bigrams.trie.starts[0], bigrams.trie.words[1], bigrams.counts[1]
+    by_context, by_word = np.random.default_rng(seed).random((2, len(train.vocabulary), n_classes))
+    iterations = 0
+    while True:
+        by_context += _FLOOR
+        by_word += _FLOOR
+        classes = by_context / by_context.sum(axis=1, keepdims=True)
+        emissions = by_word / by_word.sum(axis=0)
+        yield AggregateBigram(classes, emissions, iterations)
+        by_context[:] = by_word[:] = 0
+        _expected_counts(starts, followers, counts, classes, emissions, by_context, by_word)
+        iterations += 1
+
+
+@kernel
+def _expected_counts(
+    starts: Array,
+    followers: Array,
+    counts: Array,
+    classes: Array,
+    emissions: Array,
+    by_context: Array,
+    by_word: Array,
+) -> None:
+    """Share each bigram's count among the classes, in proportion to p(c | v) p(w | c)."""
+    for context in range(len(starts) - 1):
+        for bigram in range(starts[context], starts[context + 1]):
+            word = followers[bigram]
+            total = 0.0
+            for c in range(classes.shape[1]):
+                total += classes[context, c] * emissions[word, c]
+            scale = counts[bigram] / total
+            for c in range(classes.shape[1]):
+                share = scale * classes[context, c] * emissions[word, c]
+                by_context[context, c] += share
+                by_word[word, c] += share

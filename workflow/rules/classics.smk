@@ -1,0 +1,108 @@
+# The classic experiments: Markov, Shannon, sparsity, Chomsky and good sentences.
+
+from bursty.ngram.smoothing import DEFAULT_SMOOTHING, SMOOTHING_METHODS, smoother_module
+
+if "onegin" in AVAILABLE:
+    TABLES.append("markov")
+if config["shannon"]["corpus"] in AVAILABLE:
+    TABLES.append("shannon")
+if config["chomsky"]["corpus"] in AVAILABLE:
+    TABLES += ["chomsky", "chomsky_runs"]
+if LANGUAGE_CORPORA:
+    TABLES += ["sparsity"]
+
+
+rule markov:
+    input:
+        "results/corpora/onegin/source.json",
+    output:
+        "results/tables/markov.csv",
+    log:
+        "results/logs/markov.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=code("markov.py"),
+    script:
+        "../scripts/markov.py"
+
+
+rule shannon:
+    input:
+        f"results/corpora/{config['shannon']['corpus']}/source.json",
+    output:
+        "results/tables/shannon.csv",
+    log:
+        "results/logs/shannon.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=20,
+    params:
+        code=code("shannon.py", *map(smoother_module, ["mle", DEFAULT_SMOOTHING])),
+        settings=settings("shannon") | {"seed": config["seed"]},
+    script:
+        "../scripts/shannon.py"
+
+
+rule chomsky:
+    input:
+        f"results/corpora/{config['chomsky']['corpus']}/source.json",
+    output:
+        summary="results/tables/chomsky.csv",
+        runs="results/tables/chomsky_runs.csv",
+    log:
+        "results/logs/chomsky.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=20,
+    params:
+        code=code("chomsky.py", *map(smoother_module, SMOOTHING_METHODS)),
+        settings=settings("chomsky") | {"seed": config["seed"]},
+    script:
+        "../scripts/chomsky.py"
+
+
+rule sparsity:
+    input:
+        train="results/corpora/{corpus}/train.tokens",
+        test="results/corpora/{corpus}/test.tokens",
+    output:
+        "results/scores/{corpus}/classics/sparsity.csv",
+    log:
+        "results/logs/sparsity/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(40),
+        runtime=20,
+    params:
+        code=code("sparsity.py", smoother_module("mle")),
+        settings=settings("sparsity") | {"seed": config["seed"]},
+    script:
+        "../scripts/sparsity.py"
+
+
+rule gather_classic_table:
+    input:
+        expand("results/scores/{corpus}/classics/{{table}}.csv", corpus=LANGUAGE_CORPORA),
+    output:
+        "results/tables/{table}.csv",
+    log:
+        "results/logs/gather_classic_table/{table}.log",
+    wildcard_constraints:
+        table="sparsity|good_sentences",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=code("gather_tables.py"),
+    script:
+        "../scripts/gather_tables.py"

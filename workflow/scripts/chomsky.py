@@ -1,0 +1,12 @@
+from bursty.corpora.loaders import texts_by_split
+from bursty.pipeline.job import job
+from bursty.pipeline.sources import read_source
+from bursty.studies.chomsky import chomsky_runs, chomsky_table
+from bursty.tables import write_table
+
+with job(snakemake):
+    settings = snakemake.params.settings
+    texts = texts_by_split(settings["corpus"], read_source(snakemake.input[0]))
+    runs = chomsky_runs(texts=texts, **settings)
+    write_table(runs, snakemake.output.runs)
+    write_table(chomsky_table(runs), snakemake.output.summary)

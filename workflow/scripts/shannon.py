@@ -1,0 +1,10 @@
+from bursty.corpora.loaders import texts_by_split
+from bursty.pipeline.job import job
+from bursty.pipeline.sources import read_source
+from bursty.studies.shannon import shannon_table
+from bursty.tables import write_table
+
+with job(snakemake):
+    settings = snakemake.params.settings
+    texts = texts_by_split(settings["corpus"], read_source(snakemake.input[0]))
+    write_table(shannon_table(texts=texts, **settings), snakemake.output[0])
