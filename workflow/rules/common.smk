@@ -9,6 +9,7 @@ from snakemake.exceptions import WorkflowError
 from bursty.errors import BurstyError
 from bursty.pipeline.code_hash import code_hash, module_file
 from bursty.pipeline.config import in_order, load_config, protocol_of
+from bursty.pipeline.job import notes_to_terminal
 from bursty.pipeline.location import name_python_plainly
 from bursty.pipeline.resuming import unlock_after_kill
 from bursty.pipeline.selection import Selection
@@ -26,6 +27,7 @@ try:
     SELECTION = Selection(config, Path(workflow.workdir_init))
     if workflow.is_main_process:
         unlock_after_kill()
+        notes_to_terminal()
         SELECTION.fetch()
         # Unlike `onsuccess`, this also closes a run that had nothing to do.
         atexit.register(SELECTION.print_summary)

@@ -12,12 +12,19 @@ from bursty.outputs import PathLike, atomic_write
 NOTE_PREFIX = "bursty: "
 
 
-def terminal_handler(subject: str = "") -> logging.Handler:
+def _terminal_handler(subject: str = "") -> logging.Handler:
     """Writes notes in the form by which bursty.pipeline.launch tells them from Snakemake's."""
     handler = logging.StreamHandler()
     prefix = f"{NOTE_PREFIX}{subject}: " if subject else NOTE_PREFIX
     handler.setFormatter(logging.Formatter("%(prefix)s%(message)s", defaults={"prefix": prefix}))
     return handler
+
+
+def notes_to_terminal() -> None:
+    """For Snakemake's own process, which fetches the corpora."""
+    log = logging.getLogger("bursty")
+    log.setLevel(logging.INFO)
+    log.handlers, log.propagate = [_terminal_handler()], False
 
 
 @contextmanager
@@ -28,7 +35,7 @@ def job(snakemake: Any, show_notes: bool = False) -> Iterator[None]:
     log.addHandler(
         logging.FileHandler(snakemake.log[0], "w", encoding="utf-8", errors="backslashreplace")
     )
-    terminal = terminal_handler(", ".join(snakemake.wildcards))
+    terminal = _terminal_handler(", ".join(snakemake.wildcards))
     terminal.setLevel(logging.INFO if show_notes else logging.WARNING)
     log.addHandler(terminal)
     try:

@@ -1,6 +1,5 @@
 """The corpora of one run: fetched before any job, and reported when they cannot be."""
 
-import logging
 import platform
 import sys
 from importlib.metadata import version
@@ -13,7 +12,7 @@ from bursty.corpora.fetch import Downloads, Unreachable
 from bursty.errors import BurstyError
 from bursty.pipeline.code_hash import library_versions
 from bursty.pipeline.config import Config, in_order, protocol_of
-from bursty.pipeline.job import NOTE_PREFIX, terminal_handler
+from bursty.pipeline.job import NOTE_PREFIX
 
 _WORKFLOW_KEYS = ("task", "protocol")
 _PATH_KEYS = ("path", "valid", "test")
@@ -32,9 +31,6 @@ class Selection:
         self._origins: dict[str, dict[str, str]] = {}
 
     def fetch(self) -> None:
-        log = logging.getLogger("bursty")
-        log.setLevel(logging.INFO)
-        log.handlers, log.propagate = [terminal_handler()], False
         for name, corpus in self._corpora.items():
             try:
                 self._downloads.fetch(corpus)

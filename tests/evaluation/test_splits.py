@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from bursty.errors import BurstyError
+from bursty.evaluation.folds import Folds
+from bursty.evaluation.splits import RandomSplits
+from tests.evaluation.labelled import documents, folds_of
+
+UNEVEN = [
+    (label, f"{label} w{i}") for label, n in [("a", 50), ("b", 20), ("c", 2)] for i in range(n)
+]
+
+
+def test_splits_are_stratified_and_follow_the_seed():
+    folds, _ = folds_of(documents(*UNEVEN))
+    for tested in folds.tested:
+        assert np.bincount(folds.labels[tested]).tolist() == [10, 4, 1]
+    assert len(np.unique(folds.tested, axis=0)) == 10
+    fewer, _ = folds_of(documents(*UNEVEN), RandomSplits(3, 0.2, 0))
+    other, _ = folds_of(documents(*UNEVEN), RandomSplits(3, 0.2, 1))
+    assert (fewer.tested == folds.tested[:3]).all()
+    assert (other.tested != fewer.tested).any()
+
+
+def test_copies_stay_on_one_side_whatever_their_label_or_word_order(caplog):
+    folds, _ = folds_of(documents(*UNEVEN, ("a", "W0, a!"), ("b", "a w1"), ("a", "c w0")))
+    for original, copy in [(0, 72), (1, 73), (70, 74)]:
+        assert (folds.tested[:, original] == folds.tested[:, copy]).all()
+    for tested in folds.tested:
+        assert set(folds.labels[tested]) == set(folds.labels[~tested]) == {0, 1, 2}
+    assert "3 documents have the same words" in caplog.text
+
+
+def test_a_fixed_split_is_kept_and_its_words_come_from_training_alone(tmp_path):
+    corpus = documents(
+        ("a", "the pear pear x x plum"),
+        ("NA", "saw saw"),
+        ("a", "the pear pear x x plum", "test"),
+        ("NA", "drill drill the", "test"),
+    )
+    folds, _ = folds_of(corpus, None, min_count=2, min_length=2, stop_words="english")
+    folds.save(tmp_path / "folds")
+    folds = Folds.load(tmp_path / "folds")
+    fold = folds.fold(0)
+    assert (folds.fixed, folds.classes, fold.test.tolist()) == (True, ["NA", "a"], [2, 3])
+    assert fold.words == ["pear", "saw"]
+    assert fold.test_counts.toarray().tolist() == [[2, 0], [0, 0]]
+    assert folds.whole()[1] == ["pear", "plum", "saw", "drill"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([("d", "alone")], "data.csv:74: the class 'd' is too small to be tested.*add documents"),
+        ([("d", "twin"), ("d", "Twin")], "the class 'd' is too small"),
+        ([("d", "x"), ("e", "y")], r"1 more.*'e'"),
+    ],
+)
+def test_a_class_too_small_to_be_tested_is_named(rows, message):
+    with pytest.raises(BurstyError, match=message):
+        folds_of(documents(*UNEVEN, *rows))
+
+
+def test_other_corpora_that_cannot_be_compared():
+    with pytest.raises(BurstyError, match="two classes or more"):
+        folds_of(documents(("a", "x"), ("a", "y")))
+    with pytest.raises(BurstyError, match=r"data\.csv:4: no training document has the label 'c'"):
+        folds_of(documents(("a", "x"), ("b", "y"), ("c", "z", "test")), None)
+    with pytest.raises(BurstyError, match="no test documents"):
+        folds_of(documents(*UNEVEN), None)
+    with pytest.raises(BurstyError, match="no word is left"):
+        folds_of(documents(*UNEVEN), min_length=9)

@@ -1,0 +1,69 @@
+"""Running the real workflow on small generated corpora."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from bursty.pipeline.location import SNAKEFILE
+
+
+def write_topics(path, seed=0):
+    """Sixty documents of three classes that prefer different words."""
+    rng = np.random.default_rng(seed)
+    rows = [
+        f"{label},{' '.join(f'w{word}' for word in rng.zipf(1.5, 12) % 30 + 2 * number)}\n"
+        for number, label in enumerate(["NA", "007", "$a_b$"])
+        for _ in range(20)
+    ]
+    path.write_text("label,text\n" + "".join(rows))
+    return path
+
+
+def write_prose(path):
+    rng = np.random.default_rng(0)
+    lines = [" ".join(f"w{word}" for word in rng.zipf(1.3, 8) % 200) for _ in range(400)]
+    path.write_text("\n".join(lines))
+    return path
+
+
+def command(folder, config, *arguments, snakefile=SNAKEFILE, cores=2):
+    folder.mkdir(exist_ok=True)
+    (folder / "settings.json").write_text(json.dumps(config))
+    return [
+        *(sys.executable, "-m", "snakemake", *arguments, f"--cores={cores}"),
+        *("-s", snakefile, "-d", folder, "--configfile", folder / "settings.json"),
+    ]
+
+
+def snakemake(*arguments, env=None, fails=False, **options):
+    """What Snakemake printed."""
+    done = subprocess.run(
+        command(*arguments, **options),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        env=env,
+    )
+    assert bool(done.returncode) == fails, done.stdout
+    assert "Traceback" not in done.stdout
+    return done.stdout
+
+
+def planned(*arguments, **options):
+    """The jobs of a dry run, as `rule` or `rule wildcard wildcard ...`."""
+    jobs = re.split(r"^(?:local)?rule ", snakemake(*arguments, "-n", **options), flags=re.M)[1:]
+    return {
+        " ".join(
+            [job.partition(":")[0], *re.findall(r"=([^,]+)", wildcards[1] if wildcards else "")]
+        )
+        for job in jobs
+        for wildcards in [re.search(r"wildcards: (.*)", job)]
+    }
+
+
+def tables(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).glob("results/tables/*.csv")}

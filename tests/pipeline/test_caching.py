@@ -1,0 +1,165 @@
+"""One small run, and what each kind of change to it reruns."""
+
+import hashlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from bursty.pipeline.config import merged
+from bursty.pipeline.location import PACKAGE
+from bursty.tables import read_table
+from tests.corpora.server import loopback_server
+from tests.pipeline.running import command, planned, snakemake, tables, write_prose, write_topics
+
+TARGETS = [
+    *(f"results/tables/{name}.csv" for name in ("accuracy", "corpora", "replication")),
+    "results/provenance.json",
+]
+FITS = {"fit_classifier topics multinomial 0-1", "fit_classifier topics dcm 0-1"}
+SUMMARIES = {"accuracy_tables", "replication_table"}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """On one core, in odd paths, with one corpus whose host answers 404."""
+    top = tmp_path_factory.mktemp("caching") / "l'été à Paris"
+    top.mkdir()
+    with loopback_server() as server:
+        config = {
+            "run_on": ["topics", "prose", "industry-sector"],
+            "corpora": {
+                "topics": {
+                    "task": "classification",
+                    "path": str(write_topics(top / "sujets variés.csv")),
+                    "protocol": {"splits": 2},
+                },
+                "prose": {"task": "language-model", "path": str(write_prose(top / "prose.txt"))},
+                "industry-sector": {"url": f"http://127.0.0.1:{server.server_port}/sector.tar.gz"},
+            },
+            "classification": {"models": ["multinomial", "dcm"]},
+        }
+        folder = top / "résultats 1"
+        output = snakemake(folder, config, *TARGETS, cores=1)
+        yield SimpleNamespace(top=top, folder=folder, config=config, output=output, server=server)
+
+
+def test_an_unreachable_corpus_reads_not_run(run):
+    for name in ("replication", "corpora"):
+        table = read_table(run.folder / f"results/tables/{name}.csv")
+        rows = table[table["corpus"] == "industry-sector"]
+        assert set(rows["status"]) == {"not run"}
+        assert rows["note"].str.contains("404.*mirror=FOLDER").all()
+    assert run.output.splitlines()[-1].startswith("bursty: not run: industry-sector: ")
+
+
+def test_provenance(run):
+    record = json.loads((run.folder / "results/provenance.json").read_text())
+    digest = hashlib.sha256((run.top / "prose.txt").read_bytes()).hexdigest()
+    assert record["corpora"]["prose"]["digest"] == digest
+    assert (record["seed"], record["not_run"]) == (0, ["industry-sector"])
+    assert record["config"]["classification"]["models"] == ["multinomial", "dcm"]
+    assert record["versions"].keys() >= {"python", "bursty", "snakemake", "numpy", "numba"}
+
+
+def test_a_second_run_tries_the_host_again_and_touches_nothing(run):
+    def times():
+        return {path: path.stat().st_mtime_ns for path in run.folder.glob("results/**/*")}
+
+    before, requests = times(), len(run.server.requests)
+    reordered = json.loads(json.dumps(run.config, sort_keys=True))
+    os.utime(run.top / "prose.txt")
+    output = snakemake(run.folder, reordered, *TARGETS)
+    assert "Nothing to be done" in output
+    assert "not run: industry-sector" in output.splitlines()[-1]
+    assert len(run.server.requests) > requests
+    assert times() == before
+
+
+@pytest.mark.parametrize(
+    ("change", "jobs"),
+    [
+        (
+            {"classification": {"models": ["multinomial", "dcm", "edcm"]}},
+            {"fit_classifier topics edcm 0-1", *SUMMARIES},
+        ),
+        ({"seed": 1}, {"folds topics", *FITS, *SUMMARIES, "corpus_table"}),
+        (
+            {"corpora": {"prose": {"protocol": {"min_count": 2}}}},
+            {"tokenize_text prose", "corpus_table"},
+        ),
+    ],
+)
+def test_a_setting_reruns_what_depends_on_it(run, change, jobs):
+    assert planned(run.folder, merged(run.config, change), *TARGETS) == {*jobs, "provenance"}
+
+
+def test_an_edited_corpus_is_read_again(run):
+    path = run.top / "prose.txt"
+    text = path.read_text()
+    path.write_text(text.replace("w1 ", "w2 "))
+    try:
+        jobs = planned(run.folder, run.config, *TARGETS)
+    finally:
+        path.write_text(text)
+    assert jobs == {"locate_corpus prose", "tokenize_text prose", "corpus_table", "provenance"}
+
+
+def test_an_edit_to_one_model_reruns_that_model(run, tmp_path):
+    package = tmp_path / "bursty"
+    shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__"))
+    # dcm.py imports dcm_score.py.
+    for name, line in [("dcm_score.py", "EDITED = 1"), ("multinomial.py", "# Only a comment.")]:
+        with open(package / "documents" / name, "a") as source:
+            print(line, file=source)
+    jobs = planned(run.folder, run.config, *TARGETS, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert jobs == {"fit_classifier topics dcm 0-1", *SUMMARIES}
+
+
+def test_a_killed_run_on_two_cores_resumes_to_the_tables_of_one_core(run):
+    folder = run.top / "résultats 2"
+    with subprocess.Popen(
+        command(folder, run.config, *TARGETS),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        next(line for line in process.stdout if "rule fit_classifier" in line)
+        while not (logs := list(folder.glob("results/logs/fit_classifier/*/*/*.log"))):
+            assert process.poll() is None
+        os.killpg(process.pid, signal.SIGKILL)
+    half_written = (
+        folder / "results/scores/topics/classifiers" / logs[0].parent.name / "0-1.answers"
+    )
+    if not half_written.exists():
+        half_written.write_bytes(b"\x89bursty")
+    assert "accuracy.csv" not in tables(folder)
+    assert "rule tokenize_documents" not in snakemake(folder, run.config, *TARGETS)
+    assert tables(folder) == tables(run.folder)
+
+
+def test_replicate_needs_only_the_required_corpora(run):
+    assert "rule replicate" in snakemake(run.folder, run.config, "replicate")
+
+
+def test_use_as_a_module(run, tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        "from bursty.pipeline.location import SNAKEFILE\n"
+        "module study:\n"
+        "    snakefile: str(SNAKEFILE)\n"
+        "    config: config['bursty']\n"
+        "    prefix: 'text'\n"
+        "use rule * from study as study_*\n"
+    )
+    config = {"bursty": run.config, "theirs": 1}
+    arguments = tmp_path / "work", config
+    snakemake(*arguments, "text/results/tables/corpora.csv", snakefile=tmp_path / "Snakefile")
+    assert tables(tmp_path / "work/text")["corpora.csv"] == tables(run.folder)["corpora.csv"]
+    jobs = planned(*arguments, "study_all", snakefile=tmp_path / "Snakefile")
+    assert {"study_accuracy_tables", "study_report_page"} <= jobs
+    assert "study_corpus_table" not in jobs

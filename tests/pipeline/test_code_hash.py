@@ -1,0 +1,40 @@
+import re
+
+from bursty.pipeline.code_hash import code_hash, dependencies, module_file
+from bursty.pipeline.location import ROOT
+
+
+def test_only_a_change_of_meaning_changes_the_hash(tmp_path):
+    sources = [
+        'def f(x):\n    """One."""\n    return x + 1\n',
+        'def f( x ):\n\n    """Two."""\n    return (x + 1)  # why\n',
+        'def f(x):\n    """One."""\n    return x + 2\n',
+    ]
+    hashes = []
+    for number, source in enumerate(sources):
+        (tmp_path / f"{number}.py").write_text(source)
+        hashes.append(code_hash([tmp_path / f"{number}.py"]))
+    assert hashes[0] == hashes[1] != hashes[2]
+
+
+def test_imports_are_followed_unless_only_types_need_them(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import numpy\nif TYPE_CHECKING:\n    import bursty.jit\n"
+        "def f():\n    from bursty import outputs\n"
+    )
+    modules = {module_file("bursty.outputs"), module_file("bursty.errors")}
+    assert dependencies([script]) == {script, *modules}
+
+
+def test_every_rule_is_keyed_on_its_script_and_can_go_to_a_cluster():
+    files = (ROOT / "workflow" / "rules").glob("*.smk")
+    rules = [r for f in files for r in re.split(r"\n *(?:rule|checkpoint)\b", f.read_text())[1:]]
+    # These copy their params to a file, or run every time.
+    unkeyed = {"locate_corpus.py", "provenance.py", "replicate.py"}
+    assert len(rules) > 10
+    for rule in rules:
+        for script in set(re.findall(r'"\.\./scripts/(.+)"', rule)) - unkeyed:
+            assert re.search(rf'code\(\s*"{script}"', rule), script
+            if "localrule: True" not in rule:
+                assert all(word in rule for word in ("threads:", "mem_mb=", "runtime=")), script

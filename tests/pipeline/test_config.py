@@ -1,0 +1,57 @@
+import re
+
+import pytest
+
+from bursty.errors import BurstyError
+from bursty.pipeline.config import load_config, protocol_of, read_claims
+from bursty.pipeline.location import ROOT
+
+MINE = {"task": "classification", "path": "a.csv"}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"sead": 1}, "unknown key 'sead'; did you mean 'seed'"),
+        ({"classification": {"model": []}}, "'classification.model'; did you mean 'models'"),
+        ({"classification": {"models": ["dmc"]}}, "models: unknown name 'dmc'; did you mean 'dcm'"),
+        ({"corpora": {"r8": {"protocol": {"split": 3}}}}, "'corpora.r8.protocol.split'"),
+        ({"corpora": {"a": {**MINE, "lable_column": "y"}}}, "'corpora.a.lable_column'"),
+        ({"corpora": {"a": {"path": "a.csv"}}}, "corpora.a: 'task' is a required"),
+        ({"corpora": {"../a": MINE}}, "'../a'"),
+        ({"run_on": ["20new"]}, "run_on: unknown name '20new'; did you mean '20news'"),
+        ({"seed": "many"}, "seed: 'many' is not of type 'integer'"),
+        ({1: 2}, "unknown key '1'"),
+    ],
+)
+def test_mistakes_are_named(given, message):
+    with pytest.raises(BurstyError, match=re.escape(message)):
+        load_config(ROOT, given)
+
+
+def test_a_setting_of_another_task_is_refused():
+    config = load_config(ROOT, {"corpora": {"ptb": {"protocol": {"splits": 3}}}})
+    with pytest.raises(BurstyError, match=r"corpora\.ptb\.protocol\.splits is no setting"):
+        protocol_of(config, "ptb")
+
+
+def test_dicts_merge_lists_replace_and_strings_get_their_types():
+    own = {**MINE, "label_column": "007", "protocol": {"splits": "3", "test_share": "1e-1"}}
+    given = {
+        "offline": "true",
+        "run_on": ["a"],
+        "corpora": {"a": own, "r8": {"protocol": {"min_count": "5"}}},
+    }
+    config = load_config(ROOT, given)
+    assert (config["offline"], config["run_on"]) == (True, ["a"])
+    assert config["corpora"]["a"]["label_column"] == "007"
+    assert protocol_of(config, "a").items() >= {"splits": 3, "test_share": 0.1}.items()
+    assert protocol_of(config, "r8").items() >= {"min_count": 5, "splits": "fixed"}.items()
+    # r52 shares r8's protocol through a YAML anchor.
+    assert protocol_of(config, "r52")["min_count"] == 2
+
+
+def test_claims_are_distinct_and_about_catalogued_corpora():
+    claims = read_claims(ROOT, load_config(ROOT, {})["run_on"])
+    assert len({claim["claim"] for claim in claims}) == len(claims) > 0
+    assert read_claims(ROOT, ["mine"]) == []
