@@ -79,7 +79,7 @@ def test_explain(bursty, model, tmp_path):
     assert bursty("classify", "explain", model, "--text-column", "text").status == 1
 
 
-@pytest.mark.parametrize("name", ["multinomial", "dcm"])
+@pytest.mark.parametrize("name", ["multinomial", "dcm", "dcm-discriminative"])
 def test_a_document_of_unseen_words_gets_the_priors(bursty, cases, tmp_path, name):
     model = tmp_path / "model"
     bursty("classify", "train", cases / "priors/train.csv", "-o", model, "--model", name)

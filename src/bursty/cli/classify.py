@@ -196,8 +196,9 @@ def _explain(options: argparse.Namespace) -> None:
         else:
             print(*(f"{label}: {' '.join(words)}" for label, words in top_words.items()), sep="\n")
         return
-    for document in read_unlabelled(options.data, **reading(options)):
-        why = classifier.explain(document.text)
+    documents = read_unlabelled(options.data, **reading(options))
+    explanations = classifier.explain_each(each.text for each in documents)
+    for document, why in zip(documents, explanations, strict=True):
         shown = why.words[: options.top]
         if options.json:
             words = [each._asdict() for each in shown]

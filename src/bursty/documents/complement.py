@@ -5,8 +5,8 @@ from sklearn.naive_bayes import ComplementNB
 
 from bursty.arrays import Array
 from bursty.documents.base import LinearClassifier, check_smoothing
-from bursty.documents.counts import Counts
-from bursty.documents.tfidf import document_frequencies, unit_tfidf
+from bursty.documents.counts import Counts, document_frequencies
+from bursty.documents.tfidf import unit_tfidf
 
 
 class ComplementClassifier(LinearClassifier):

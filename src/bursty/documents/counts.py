@@ -45,6 +45,17 @@ def presence(counts: Counts) -> Counts:
     return with_values(counts, np.ones(counts.nnz))
 
 
+def document_frequencies(counts: Counts) -> Array:
+    """How many documents have each word."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def used_columns(counts: Counts) -> tuple[Counts, Array]:
+    """The matrix without its empty columns, and the numbers of those that remain."""
+    words = np.flatnonzero(document_frequencies(counts) > 0)
+    return counts[:, words], words
+
+
 def class_totals(counts: Counts, labels: Array, n_classes: int) -> Array:
     """The sum of each class's rows, [classes, words]. Labels are class numbers."""
     cells = np.repeat(labels.astype(np.int64) * counts.shape[1], np.diff(counts.indptr))

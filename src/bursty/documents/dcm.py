@@ -37,7 +37,8 @@ class PolyaClassifier(CountClassifier):
         return np.asarray(self._scale(document) * (words - length))
 
     def word_weights(self) -> Array:
-        return np.asarray(np.log(self.alpha_ / self.precision_[:, None]))
+        means: Array = self.alpha_ / self.precision_[:, None]
+        return np.asarray(np.log(means, out=means))
 
 
 class DCMClassifier(PolyaClassifier):

@@ -1,12 +1,14 @@
 """DCMs trained to tell the classes apart. docs/classifiers.md gives the method in full."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from bursty.arrays import Array
 from bursty.documents.base import log_priors
-from bursty.documents.counts import Counts, class_totals, presence
+from bursty.documents.counts import Counts, class_totals, presence, used_columns
 from bursty.documents.dcm import PolyaClassifier
 from bursty.documents.dcm_descent import descend
 from bursty.documents.dcm_score import sequence_log_probabilities
@@ -35,7 +37,8 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
         scale_ / sqrt(max(n, 1)) * log DCM(x | alpha_[c]) + bias_[c].
 
     `alpha_` has one more column than the counts. It stands for the words outside the vocabulary,
-    has a count of 0, and takes what is left of a precision that all classes share.
+    has a count of 0, and takes what is left of a precision that all classes share. A document
+    with no words gets the class priors.
 
     After `epochs` passes, log alpha is moved towards the generative fit by `shrinkage_`, one of
     `shrinkages`. It and `scale_` minimise log-loss on documents held out of a second training.
@@ -56,7 +59,7 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
             raise BurstyError(f"epochs must be a whole number from 1 up, not {self.epochs!r}")
         check_candidates("shrinkages", self.shrinkages, lambda a: 0 <= a <= 1, "from 0 to 1")
         check_seed(self.random_state)
-        steps = (self._train, self._tune)
+        steps: list[Callable[[Counts, Array], Any]] = [self._train, self._tune]
         fitted, tuned = ordered_map(lambda step: step(counts, labels), steps)
         self.shrinkage_, factor = map(float, tuned)
         trained, generative, bias = fitted
@@ -66,6 +69,13 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
         alpha[:, -1] = used.max() - used + _NEUTRAL
         self.alpha_, self.precision_ = alpha, alpha.sum(axis=1)
         self.scale_, self.bias_ = factor * _SCALE, factor * bias
+        self.log_priors_ = log_priors(labels)
+
+    def _scores(self, counts: Counts) -> Array:
+        scores = super()._scores(counts)
+        # The bias was trained beside words, and is no estimate of the priors without them.
+        scores[np.diff(counts.indptr) == 0] = self.log_priors_
+        return scores
 
     def _scale(self, counts: Counts) -> Array:
         return self.scale_ * _length_scales(counts)
@@ -105,8 +115,8 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
         folds, truth = [], np.zeros(0, int)
         for train, held in inner_folds(counts, labels, seed=self.random_state):
             trained, generative, bias = self._train(counts[train], labels[train])
-            words = np.flatnonzero(np.bincount(counts[held].indices))
-            tested, trained, generative = counts[held][:, words], trained[words], generative[words]
+            tested, words = used_columns(counts[held])
+            trained, generative = trained[words], generative[words]
             scales, by_word = _SCALE * _length_scales(tested)[:, None], tested.tocsc()
             alphas = (_blend(trained, generative, each).T for each in self.shrinkages)
             # Any precision will do, since it is shared.
@@ -153,7 +163,7 @@ def _freedom(frequencies: Array, n_documents: int) -> Array:
     """
     words = frequencies.sum(axis=1, dtype=np.float64)
     if not words.any():
-        return words
+        return np.zeros(len(words))
     shares = np.maximum(frequencies.sum(axis=0, dtype=np.float64), 1) / words.sum()
     lifts = frequencies / shares.astype(np.float32)
     lifts += 0.5

@@ -29,7 +29,7 @@ _TALLIED_COUNTS = 64
 def fit_alpha(counts: Counts) -> Array:
     """alpha, [words]. It is 0 for a word that no document has."""
     by_word = counts.tocsc()
-    seen = np.flatnonzero(np.diff(by_word.indptr))
+    seen = np.flatnonzero(np.diff(by_word.indptr) > 0)
     alpha = np.zeros(counts.shape[1])
     if len(seen):
         edges = np.append(by_word.indptr[seen], counts.nnz).astype(np.int64)
@@ -72,36 +72,45 @@ def _slopes(a: float, values: Array, times: Array, start: int, end: int) -> tupl
 
 @kernel
 def _solve(starts: Array, values: Array, times: Array, lengths: Array, documents: Array) -> Array:
-    alpha = np.ones(len(starts) - 1)
+    alpha = np.empty(len(starts) - 1)
+    # Most words never repeat. For those, alpha is their number of documents over `target`.
+    repeating, size, single_total = np.empty(len(alpha), np.int64), 0, 0.0
+    for word in range(len(alpha)):
+        alpha[word] = times[starts[word]]
+        repeats = (starts[word + 1] - starts[word] > 1) | (values[starts[word]] != 1)
+        repeating[size] = word
+        size += repeats
+        single_total += alpha[word] * (1 - repeats)
     low, high = math.log(MIN_PRECISION), math.log(MAX_PRECISION)
-    log_s, previous_target = math.log(200.0), 0.0
-    for attempt in range(200):
+    log_s = math.log(200.0)
+    # `alpha` is kept multiplied by `target`: it is then a good start for the next s.
+    for _ in range(200):
         s = math.exp(log_s)
         target, target_curvature = _slopes(s, lengths, documents, 0, len(lengths))
-        total = sensitivity = 0.0
-        for word in range(len(alpha)):
+        total = single_total / target
+        sensitivity = total * target_curvature / target
+        for word in repeating[:size]:
             start, end = starts[word], starts[word + 1]
-            a = (alpha[word] * previous_target if attempt else times[start]) / target
+            a = alpha[word] / target
             for _ in range(100):
                 # The slope is nearly proportional to 1 / a, so Newton works on its reciprocal.
                 slope, curvature = _slopes(a, values, times, start, end)
                 step = (slope / target - 1) * slope / curvature
                 a = max(a + step, a / 10)
-                if abs(step) < 1e-7 * a:
+                if abs(step) < 1e-5 * a:
                     break
-            alpha[word] = a
+            alpha[word] = a * target
             total += a
             sensitivity += target_curvature / curvature
-        previous_target = target
         excess = math.log(total / s)
         if excess > 0:
             low = log_s
         else:
             high = log_s
         move = excess / (1 - sensitivity * s / total)
-        if abs(excess) < 1e-14 or abs(move) < 1e-9 or high - low < 1e-9:
+        if abs(excess) < 1e-14 or abs(move) < 1e-7 or high - low < 1e-9:
             break
         log_s = log_s + move if low < log_s + move < high else (low + high) / 2
     for word in range(len(alpha)):
-        alpha[word] *= s / total
+        alpha[word] *= s / (total * target)
     return alpha

@@ -4,7 +4,7 @@ import numpy as np
 
 from bursty.arrays import Array
 from bursty.documents.base import log_priors
-from bursty.documents.counts import Counts
+from bursty.documents.counts import Counts, used_columns
 from bursty.documents.dcm import PolyaClassifier, fit_each_class
 from bursty.documents.dcm_fit import fit_alpha
 from bursty.documents.dcm_score import sequence_log_probabilities
@@ -33,15 +33,18 @@ class HierarchicalDCMClassifier(PolyaClassifier):
         hits = np.zeros(len(self.shrinkages))
         for train, held in inner_folds(counts, labels, seed=self.random_state):
             own, corpus = _fit_both_levels(counts[train], labels[train])
-            tested, priors = counts[held].tocsc(), log_priors(labels[train])
+            tested, words = used_columns(counts[held])
+            tested, priors = tested.tocsc(), log_priors(labels[train])
             precision = np.full(len(own), corpus.sum())
+            own, corpus = np.asfortranarray(own[:, words]), corpus[words]
             for i, shrinkage in enumerate(self.shrinkages):
                 alpha = own + shrinkage * (corpus - own)
                 scores = sequence_log_probabilities(tested, alpha, precision) + priors
                 hits[i] += correct(scores, labels[held])
         self.shrinkage_ = float(self.shrinkages[int(hits.argmax())])
-        own, corpus = _fit_both_levels(counts, labels)
-        self.alpha_ = own + self.shrinkage_ * (corpus - own)
+        self.alpha_, corpus = _fit_both_levels(counts, labels)
+        self.alpha_ *= 1 - self.shrinkage_
+        self.alpha_ += self.shrinkage_ * corpus
         self.precision_ = self.alpha_.sum(axis=1)
         self.bias_ = log_priors(labels)
 
@@ -52,4 +55,4 @@ def _fit_both_levels(counts: Counts, labels: Array) -> tuple[Array, Array]:
     own = fit_each_class(counts, labels)
     own[~own.any(axis=1)] = corpus
     own *= corpus.sum() / own.sum(axis=1, keepdims=True)
-    return np.asfortranarray(own), corpus
+    return own, corpus

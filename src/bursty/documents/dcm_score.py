@@ -25,7 +25,7 @@ def sequence_log_probabilities(counts: Counts, alpha: Array, precision: Array) -
     scores = -log_rising(precision, lengths[:, None])[which]
     by_word = counts.tocsc()
     edges, rows = by_word.indptr.astype(np.int64), by_word.indices.astype(np.int64)
-    used = np.flatnonzero(np.diff(edges))
+    used = np.flatnonzero(np.diff(edges) > 0)
     columns = np.ascontiguousarray(alpha.T[used], np.float64)
     _add_words(np.append(edges[used], counts.nnz), rows, by_word.data, columns, scores)
     return scores

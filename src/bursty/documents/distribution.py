@@ -18,7 +18,7 @@ def smoothed(alpha: Array, smoothing: float = PUBLISHED_SMOOTHING) -> Array:
     """Add `smoothing` times the smallest non-zero parameter to all (Madsen et al. 2005)."""
     if not 0 <= smoothing < math.inf:
         raise BurstyError(f"smoothing must be a number from 0 up, not {smoothing}")
-    seen = alpha[alpha > 0]
+    seen = alpha[np.flatnonzero(alpha > 0)]
     # Documents without words say nothing, which leaves the uniform Dirichlet.
     return np.asarray(alpha + (smoothing * seen.min() if len(seen) else 1.0))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bursty.arrays import Array
-from bursty.documents.counts import Counts, class_totals, presence
+from bursty.documents.counts import Counts, document_frequencies
 
 
 class Evidence(NamedTuple):
@@ -32,13 +32,13 @@ def rank_words(weights: Array, counts: Counts, labels: Array, top: int) -> Array
     By weight alone they would be words seen once. So a word's weight above the average class's is
     multiplied by how much more of the class's documents have it than of the others.
     """
-    inside = class_totals(presence(counts), labels, len(weights))
-    everywhere, sizes, average = inside.sum(axis=0), np.bincount(labels), weights.mean(axis=0)
+    everywhere, average = document_frequencies(counts), weights.mean(axis=0)
     ranked = np.full((len(weights), top), -1, np.int32)
-    for label, size in enumerate(sizes):
-        lead = inside[label] / size - (everywhere - inside[label]) / (len(labels) - size)
-        merit = lead * (weights[label] - average)
+    for label, size in enumerate(np.bincount(labels)):
+        words, inside = np.unique(counts[labels == label].indices, return_counts=True)
+        lead = inside / size - (everywhere[words] - inside) / (len(labels) - size)
+        merit = lead * (weights[label, words] - average[words])
         candidates = np.flatnonzero((lead > 0) & (merit > 0))
         best = candidates[np.argsort(-merit[candidates], kind="stable")[:top]]
-        ranked[label, : len(best)] = best
+        ranked[label, : len(best)] = words[best]
     return ranked

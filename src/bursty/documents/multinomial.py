@@ -5,7 +5,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from bursty.arrays import Array
 from bursty.documents.base import LinearClassifier, check_smoothing, log_priors
-from bursty.documents.counts import Counts, class_totals
+from bursty.documents.counts import Counts, class_totals, used_columns
 from bursty.documents.tuning import check_candidates, correct, inner_folds
 
 
@@ -37,14 +37,19 @@ class TunedMultinomialClassifier(LinearClassifier):
         check_candidates("pseudocounts", self.pseudocounts, lambda a: 0 < a < np.inf, "above 0")
         hits = np.zeros(len(self.pseudocounts))
         for train, held in inner_folds(counts, labels, seed=self.random_state):
-            # MultinomialNB would count again for every candidate.
-            totals = class_totals(counts[train], labels[train], len(self.classes_))
-            by_word, sizes, tested = totals.T.copy(), totals.sum(axis=1), counts[held]
-            for i, pseudocount in enumerate(self.pseudocounts):
-                weights = np.log((by_word + pseudocount) / (sizes + pseudocount * len(by_word)))
-                hits[i] += correct(tested @ weights + log_priors(labels[train]), labels[held])
+            hits += self._test(counts[train], labels[train], counts[held], labels[held])
         self.pseudocount_ = float(self.pseudocounts[int(hits.argmax())])
         self.weights_, self.bias_ = _fit_multinomial(counts, labels, self.pseudocount_)
+
+    def _test(self, counts: Counts, labels: Array, held: Counts, truth: Array) -> Array:
+        """Correct answers by pseudocount. MultinomialNB would count again for each."""
+        tested, words = used_columns(held)
+        totals = class_totals(counts[:, words], labels, len(self.classes_)).T.copy()
+        sizes, hits = np.bincount(labels, counts.sum(axis=1)), []
+        for pseudocount in self.pseudocounts:
+            weights = np.log((totals + pseudocount) / (sizes + pseudocount * counts.shape[1]))
+            hits.append(correct(tested @ weights + log_priors(labels), truth))
+        return np.array(hits)
 
 
 def _fit_multinomial(counts: Counts, labels: Array, pseudocount: float) -> tuple[Array, Array]:

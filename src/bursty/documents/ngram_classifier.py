@@ -75,7 +75,7 @@ class NgramClassifier(StringClassifier):
 
     def word_weights(self) -> Array:
         """The log-probability of each word after an unseen context, [classes, words]."""
-        return _NATS * np.array([model.probabilities[0][FIRST_WORD:] for model in self._open()[1]])
+        return np.array([_NATS * model.probabilities[0][FIRST_WORD:] for model in self._open()[1]])
 
     def _token_scores(self, store: TokenStore) -> Iterator[Array]:
         unknown = np.flatnonzero(store.tokens == UNK)

@@ -1,8 +1,9 @@
 """Fitted estimators in the native file format: parameters as JSON, arrays compressed, no pickle."""
 
+import io
 import math
 import sys
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -47,7 +48,8 @@ def pack(estimator: Classifier) -> tuple[dict[str, Any], dict[str, Array]]:
 
 def unpack(settings: dict[str, Any], arrays: dict[str, Array]) -> Classifier:
     estimator = make_classifier(settings["model"], **_decode(settings["parameters"], arrays))
-    vars(estimator).update(_decode(settings["fitted"], arrays))
+    for name, value in _decode(settings["fitted"], arrays).items():
+        setattr(estimator, name, value)
     return estimator
 
 
@@ -62,8 +64,9 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
     if value.dtype.kind not in "biuf":
         return {"items": _encode(value.tolist(), arrays), "dtype": value.dtype.str}
     # Most of a class's parameters are one value, that of the words it never saw.
-    order, name = "F" if np.isfortran(value) else "C", f"fitted{len(arrays)}"
-    content = value.T.tobytes() if order == "F" else value.tobytes()
+    order: Literal["F", "C"] = "F" if np.isfortran(value) else "C"
+    name = f"fitted{len(arrays)}"
+    content = value.ravel(order).view(np.uint8).data
     arrays[name] = np.frombuffer(zstd.compress(content, 1), np.uint8)
     return {"array": name, "dtype": value.dtype.str, "shape": value.shape, "order": order}
 
@@ -77,6 +80,10 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
         return {name: _decode(item, arrays) for name, item in value["dict"].items()}
     if "items" in value:
         return np.array(value["items"], value["dtype"])
-    content = bytearray(zstd.decompress(arrays[value["array"]].data))
-    flat = np.frombuffer(content, value["dtype"], math.prod(value["shape"]))
+    flat = np.empty(math.prod(value["shape"]), value["dtype"])
+    with zstd.open(io.BytesIO(arrays[value["array"]].data)) as stream:
+        if stream.readinto(flat.view(np.uint8).data) != flat.nbytes:
+            raise BurstyError(
+                "a saved classifier's array is shorter than its shape; train it again"
+            )
     return flat.reshape(value["shape"], order=value["order"])

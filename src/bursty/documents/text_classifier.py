@@ -1,7 +1,7 @@
 """A classifier of raw text: a tokenizer, a vocabulary and an estimator, in one file."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -73,24 +73,29 @@ class TextClassifier(StringClassifier):
 
     def explain(self, text: str) -> Explanation:
         """The words that decided between a document's two likeliest classes."""
-        features = self._features([text])
-        scores = self.estimator_.class_scores(features)[0]
-        best, second = np.argsort(-scores, kind="stable")[:2]
-        counts = as_counts(self.vectorizer_.transform([text]))
-        by_word = self.estimator_.word_scores(features if self._reads_order else counts)
-        weights = by_word[:, best] - by_word[:, second]
-        words = self.vectorizer_.vocabulary_.words
-        evidence = [
-            Evidence(words[FIRST_WORD + counts.indices[i]], int(counts.data[i]), float(weights[i]))
-            for i in np.argsort(-np.abs(weights), kind="stable")
-        ]
-        return Explanation(
-            label=str(self.classes_[best]),
-            probability=float(softmax(scores)[best]),
-            runner_up=str(self.classes_[second]),
-            bias=float(scores[best] - scores[second] - weights.sum()),
-            words=evidence,
-        )
+        return next(self.explain_each([text]))
+
+    def explain_each(self, texts: Iterable[str]) -> Iterator[Explanation]:
+        texts = list_of_texts(texts)
+        all_scores, counts = self.class_scores(texts), as_counts(self.vectorizer_.transform(texts))
+        words = self.vectorizer_.vocabulary_.words[FIRST_WORD:]
+        for row, (text, scores) in enumerate(zip(texts, all_scores, strict=True)):
+            bag = counts[row : row + 1]
+            by_word = self.estimator_.word_scores(
+                self._features([text]) if self._reads_order else bag
+            )
+            best, second = np.argsort(-scores, kind="stable")[:2]
+            weights = by_word[:, best] - by_word[:, second]
+            yield Explanation(
+                label=str(self.classes_[best]),
+                probability=float(softmax(scores)[best]),
+                runner_up=str(self.classes_[second]),
+                bias=float(scores[best] - scores[second] - weights.sum()),
+                words=[
+                    Evidence(words[bag.indices[i]], int(bag.data[i]), float(weights[i]))
+                    for i in np.argsort(-np.abs(weights), kind="stable")
+                ],
+            )
 
     def top_words(self, top: int = 10) -> dict[str, list[str]]:
         """Each class's most telling words."""

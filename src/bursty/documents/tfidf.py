@@ -1,6 +1,5 @@
 """Word weighting for the baselines that do not read raw counts."""
 
-import numpy as np
 from sklearn.preprocessing import normalize
 
 from bursty.arrays import Array
@@ -10,7 +9,3 @@ from bursty.documents.counts import Counts, with_values
 def unit_tfidf(counts: Counts, damped: Array, idf: Array) -> Counts:
     """Rows of length 1, from a `damped` value for each stored count and a weight for each word."""
     return normalize(with_values(counts, damped * idf[counts.indices]), copy=False)
-
-
-def document_frequencies(counts: Counts) -> Array:
-    return np.bincount(counts.indices, minlength=counts.shape[1])
