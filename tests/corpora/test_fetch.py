@@ -1,5 +1,6 @@
 import hashlib
 import os
+import socket
 from collections import Counter
 from pathlib import Path
 
@@ -126,6 +127,18 @@ def test_the_mirror_comes_first_and_offline_asks_no_host(server, write, tmp_path
     assert not server.requests
     with pytest.raises(BurstyError, match="no such folder"):
         Downloads(tmp_path, tmp_path / "misspelt")
+
+
+def test_a_host_that_is_down_is_tried_once(server, downloads, monkeypatch):
+    tried = []
+    download = transfer.download
+    monkeypatch.setattr(transfer, "download", lambda *a: tried.append(a) or download(*a))
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        for name in ("a.tgz", "b.tgz"):
+            with pytest.raises(Unreachable, match="could not be reached"):
+                downloads.fetch(news(f"http://127.0.0.1:{deaf.getsockname()[1]}/{name}"))
+    assert len(tried) == 1
 
 
 def test_a_second_address_stands_in_for_the_first(server, downloads):

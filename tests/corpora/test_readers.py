@@ -44,6 +44,19 @@ def test_an_archive_reads_as_its_folder(write, pipe, packed):
         read_labelled(write("cut", packed[: min(len(packed) - 30, 2048)]))
 
 
+@pytest.mark.parametrize("packed", [zip_of(FILES), tar_of(FILES)], ids=["zip", "tar"])
+def test_a_damaged_archive_never_gives_a_traceback(write, packed):
+    refused = 0
+    for position in range(0, len(packed), 3):
+        damaged = bytearray(packed)
+        damaged[position] ^= 0x80
+        try:
+            read_labelled(write("archive", bytes(damaged)))
+        except BurstyError:
+            refused += 1
+    assert refused > len(packed) / 12
+
+
 def test_a_table_in_an_archive_has_its_own_labels(write):
     path = write("a.zip", zip_of({"data/all.csv": b"kind,text\nx,one\nx,two\n"}))
     assert pairs(read_labelled(path)) == [("x", "one"), ("x", "two")]
@@ -69,6 +82,7 @@ def test_hard_links_in_a_tar_are_files(write, tmp_path):
         (zip_of({"a/inner.zip": zip_of({"b": b"x"})}), "archive in an archive"),
         (zip_of({f"{s}/{c}/1": b"x" for s in ("train", "test") for c in "ab"}), "are splits"),
         (zip_of({"a/1": b"x", "b/photo.jpg": b"\xff\xd8"}), "b/photo.jpg: line 1 is not valid"),
+        (zip_of({"[Content_Types].xml": b"", "word/document.xml": b""}), "an Office document"),
         (zip_of({}), "is empty"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

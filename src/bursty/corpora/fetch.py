@@ -9,6 +9,7 @@ import tempfile
 import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from bursty.corpora import published, streams, transfer
 from bursty.corpora.catalogue import Corpus
@@ -43,8 +44,8 @@ class Downloads:
         self.offline = offline
         if self.mirror and not self.mirror.is_dir():
             raise BurstyError(f"mirror {mirror}: no such folder; correct it, or leave it out")
-        # Three corpora share a wheel: waiting for it once is enough.
-        self._failed_wheels: dict[str, transfer.TransferFailed] = {}
+        # Corpora share hosts and wheels: waiting once for each is enough.
+        self._failed: dict[str, transfer.TransferFailed] = {}
 
     def paths(self, corpus: Corpus) -> list[Path]:
         """What `load` reads: the corpus, then any validation and test files."""
@@ -119,7 +120,9 @@ class Downloads:
         files = {name: scratch / name for name in names}
         for name, path in files.items():
             log.info("downloading %s", name)
-            _download_any([u for u, n in zip(corpus.url, names, strict=False) if n == name], path)
+            self._download_any(
+                [u for u, n in zip(corpus.url, names, strict=False) if n == name], path
+            )
         try:
             self._keep(corpus, files, corpus.url[0])
         except BurstyError as error:
@@ -134,18 +137,32 @@ class Downloads:
                 raise transfer.TransferFailed(f"its download was refused ({message})") from None
             raise type(error)(message) from None
 
+    def _download_any(self, urls: Sequence[str], target: Path) -> None:
+        reasons = []
+        for url in urls:
+            host = urlsplit(url).netloc
+            try:
+                if host in self._failed:
+                    raise self._failed[host]
+                return transfer.download(url, target)
+            except transfer.TransferFailed as failure:
+                reasons.append(str(failure))
+                if isinstance(failure, transfer.HostDown):
+                    self._failed[host] = failure
+        raise transfer.TransferFailed("; ".join(reasons))
+
     def _from_index(self, corpus: Corpus, scratch: Path) -> None:
         assert corpus.wheel is not None
         requirement = corpus.wheel["requirement"]
         wheel = _find_wheel(corpus, self.folder)
         if wheel is None:
-            if requirement in self._failed_wheels:
-                raise self._failed_wheels[requirement]
+            if requirement in self._failed:
+                raise self._failed[requirement]
             log.info("downloading %s from the package index", requirement)
             try:
                 fresh = transfer.download_wheel(requirement, scratch)
             except transfer.TransferFailed as failure:
-                self._failed_wheels[requirement] = failure
+                self._failed[requirement] = failure
                 raise
             _verify(corpus, fresh.name, _file_digest(fresh), corpus.wheel["sha256"])
             wheel = self.folder / fresh.name
@@ -198,16 +215,6 @@ def _corpus_files(corpus: Corpus, files: Mapping[str, Path]) -> dict[str, bytes]
                             raise BurstyError(f"{path}: holds {inner} twice; get another copy")
                         content[inner] = open_member().read()
     return content
-
-
-def _download_any(urls: Sequence[str], target: Path) -> None:
-    reasons = []
-    for url in urls:
-        try:
-            return transfer.download(url, target)
-        except transfer.TransferFailed as failure:
-            reasons.append(str(failure))
-    raise transfer.TransferFailed("; ".join(reasons))
 
 
 def _find_wheel(corpus: Corpus, folder: Path | None) -> Path | None:

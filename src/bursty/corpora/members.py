@@ -1,5 +1,6 @@
 """The files of a folder, a zip or a tar, in one order. Nothing is unpacked under its own name."""
 
+import errno
 import os
 import posixpath
 import re
@@ -58,7 +59,10 @@ def archive_members(stream: IO[bytes], name: str, kind: str) -> Iterator[Members
                 if not _HIDDEN.search(path):
                     found[path] = open_member
             yield dict(sorted(found.items()))
-    except (*_DAMAGE, NotImplementedError) as error:
+    except (*_DAMAGE, OSError, UnicodeDecodeError, NotImplementedError) as error:
+        # A damaged offset makes an invalid seek; a full disk is not the archive's fault.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
         raise BurstyError(
             f"{name}: the {kind} archive is damaged or cut off ({error}); pack or download it again"
         ) from None

@@ -206,6 +206,8 @@ def _archive_documents(
                     members.check_unpacked_size(size := size + len(document.text), name)
                     yield document
                 return
+            if not any(path.startswith("xl/") for path in files):
+                raise BurstyError(f"{name}: is an Office document; save it as plain text")
         file.seek(0)
         yield from binary_tables.workbook_documents(file, name, request)
 

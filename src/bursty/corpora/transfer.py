@@ -18,6 +18,10 @@ class TransferFailed(BurstyError):
     """No whole file arrived. The message is the same from one run to the next."""
 
 
+class HostDown(TransferFailed):
+    """No connection could be made, so the host's other files need not be tried."""
+
+
 def download(url: str, target: Path) -> None:
     """Write what `url` serves to `target`. Only failures that may pass are tried again."""
     import pooch
@@ -36,13 +40,17 @@ def download(url: str, target: Path) -> None:
             reason, passing = f"answered with HTTP status {status}", status >= 500 or status == 429
         except requests.exceptions.ChunkedEncodingError:
             reason, passing = "broke off the transfer", True
+        except requests.ConnectTimeout:
+            raise HostDown(f"{host} could not be reached") from None
         except requests.Timeout:
             reason, passing = "did not answer in time", False
         except requests.exceptions.SSLError:
             reason, passing = "could not be reached securely", False
         except requests.RequestException as error:
-            # A host that drops the connection is there; one with no name or route is not.
-            reason, passing = "could not be reached", "Connection aborted" in str(error)
+            # requests has one exception for a host that hangs up and for one that is not there.
+            reason, passing = "broke off the transfer", "Connection aborted" in str(error)
+            if "Max retries exceeded" in str(error):
+                raise HostDown(f"{host} could not be reached") from None
         if pause is None or not passing:
             raise TransferFailed(f"{host} {reason}")
         time.sleep(pause)

@@ -79,7 +79,7 @@ STUDIES: dict[str, Study] = {
                 "calibration",
                 ("calibration",),
                 "How often a prediction is right, against the probability given to it. The "
-                "diagonal is perfect. Bins of fewer than five predictions are left out.",
+                "diagonal is perfect. Bins of fewer than ten predictions are left out.",
             ),
             Plot(
                 "confusion",
@@ -168,7 +168,7 @@ STUDIES: dict[str, Study] = {
             Plot(
                 "chomsky",
                 ("chomsky_runs",),
-                "How much likelier each bigram model finds the sentence than its reversal. The "
+                "How much likelier each tuned bigram finds the sentence than its reversal. The "
                 "aggregate bigram has a point for each random start.",
             ),
         ),

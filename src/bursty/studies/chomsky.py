@@ -25,7 +25,7 @@ def chomsky_runs(
     seed: int,
 ) -> pd.DataFrame:
     """log10 p of `sentence` and of its reversal: a row per method, and per start of EM."""
-    # No punctuation, as in the sentence; and no word is made <unk>, since it may have a word seen once.
+    # No punctuation, as in the sentence; and no <unk>, since one of its words may be seen once.
     train = tokenize(texts["train"], "words")
     valid = tokenize(texts["valid"], "words", train.vocabulary)
     pair = tokenize([sentence, " ".join(sentence.split()[::-1])], "words")
@@ -52,13 +52,13 @@ def chomsky_runs(
 
 
 def chomsky_table(runs: pd.DataFrame) -> pd.DataFrame:
-    """Medians over the runs. The ratio of two zeros is left empty."""
+    """Means over the runs. The ratio of two zeros is left empty."""
     return (
         runs.groupby(["corpus", "model"], sort=False)
         .agg(
-            log10_sentence=("log10_sentence", "median"),
-            log10_reversal=("log10_reversal", "median"),
-            log10_ratio=("log10_ratio", "median"),
+            log10_sentence=("log10_sentence", "mean"),
+            log10_reversal=("log10_reversal", "mean"),
+            log10_ratio=("log10_ratio", "mean"),
             lowest=("log10_ratio", "min"),
             highest=("log10_ratio", "max"),
             runs=("run", "size"),

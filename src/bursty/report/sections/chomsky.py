@@ -15,9 +15,10 @@ def draw_chomsky(runs: pd.DataFrame) -> Figure:
     for axes, rows in groups:
         models = rows.groupby("model", sort=False)
         for place, (model, ratios) in enumerate(models["log10_ratio"]):
-            axes.plot(ratios, [place] * len(ratios), **look(str(model)) | {"linestyle": "none"})
+            marks = look(str(model)) | {"linestyle": "none"}
+            axes.plot(ratios, [place] * len(ratios), **marks)
         axes.axvline(0, color=BLACK, linewidth=0.6, zorder=1)
-        axes.set_yticks(range(len(models)), rows["model"].unique())
+        axes.set_yticks(range(len(models)), rows["model"].str.removesuffix("-tuned").unique())
         axes.set(xlabel="log₁₀ (sentence / reversal)", ylim=(len(models) - 0.4, -0.6))
         axes.tick_params(axis="y", length=0)
     return figure
@@ -33,6 +34,8 @@ def show_chomsky(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _times(log10_ratio: float) -> str:
+    if abs(log10_ratio) > 9:
+        return f"10^{number(log10_ratio, 0)}"
     return number(float(f"{10**log10_ratio:.2g}"), 0 if log10_ratio >= 1 else None)
 
 
@@ -54,12 +57,12 @@ def section(tables: Tables) -> Section:
         ratios = runs.loc[(runs["corpus"] == corpus) & (runs["model"] == _AGGREGATE), "log10_ratio"]
         findings.append(
             f"The aggregate bigram prefers the sentence in {(ratios > 0).sum()} of {len(ratios)} "
-            f"runs of EM. The median ratio is {_times(row['log10_ratio'])}, and the runs go from "
-            f"{_times(row['lowest'])} to {_times(row['highest'])}."
+            f"runs of EM. The ratio's geometric mean is {_times(row['log10_ratio'])}, and the "
+            f"runs go from {_times(row['lowest'])} to {_times(row['highest'])}."
         )
     return Section(
         "Chomsky's sentence",
         f"Can a statistical model tell “{runs['sentence'].iloc[0]}” from its reversal?",
-        [Table("Bigram models. Over several runs, each value is the median.", show_chomsky(table))],
+        [Table("Bigram models. Over several runs, each value is the mean.", show_chomsky(table))],
         findings,
     )

@@ -19,7 +19,8 @@ def draw_good_sentences(table: pd.DataFrame) -> Figure:
                 marks |= {"fillstyle": "left", "markerfacecolor": marks["color"]}
             share, low, high = (100 * row[key] for key in ("preferred", "low", "high"))
             axes.vlines(row["perplexity"], low, high, color=marks["color"], linewidth=0.6)
-            axes.plot(row["perplexity"], share, **marks | {"linestyle": "none"})
+            marks["linestyle"] = "none"
+            axes.plot(row["perplexity"], share, **marks)
         axes.set(xscale="log", xlabel="Test perplexity", ylabel="Real sentence preferred (%)")
     legend(figure)
     return figure

@@ -10,8 +10,8 @@ from bursty.report.style import PALETTE, legend, panels, shorten
 from bursty.report.typeset import number
 
 _SHARES = {
-    "unseen": "Test n-grams never seen (%)",
-    "mle_zero_sentences": "Test sentences with MLE p = 0 (%)",
+    "unseen": "Unseen n-grams (%)",
+    "mle_zero_sentences": "Sentences with p = 0 (%)",
 }
 
 
