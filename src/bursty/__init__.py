@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from bursty.documents.svm import SVMClassifier as SVMClassifier
     from bursty.documents.text_classifier import TextClassifier as TextClassifier
     from bursty.errors import BurstyError as BurstyError
+    from bursty.ngram.mixing import Mixture as Mixture
     from bursty.ngram.model import NgramModel as NgramModel
     from bursty.text.vectorizer import Vectorizer as Vectorizer
 
@@ -45,6 +46,7 @@ _HOMES = {
     "EDCMClassifier": "bursty.documents.edcm_classifier",
     "DCMClassifier": "bursty.documents.dcm",
     "DirichletMultinomial": "bursty.documents.distribution",
+    "Mixture": "bursty.ngram.mixing",
     "NgramModel": "bursty.ngram.model",
     "Vectorizer": "bursty.text.vectorizer",
 }

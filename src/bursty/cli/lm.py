@@ -1,7 +1,173 @@
-"""`bursty lm`."""
+"""The arguments of `bursty lm`."""
 
-from bursty.cli.options import Commands, add_command
+import argparse
+import re
+from importlib import import_module
+
+from bursty.cli.compare import add_lm_compare
+from bursty.cli.options import Commands, add_command, add_json_option, add_reading_options, at_least
+from bursty.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, SMOOTHING_METHODS
+from bursty.text.tokenizers import TOKENIZERS
+
+_MODEL = "native, or ARPA if it ends in .arpa or .arpa.gz"
+_TEXT = "a sentence on each line; - is standard input"
 
 
 def add_commands(commands: Commands) -> None:
-    add_command(commands, "lm", None, "n-gram language models", "bursty lm train a.txt -o a.lm")
+    example = "bursty lm train train.txt -o model.lm"
+    group = add_command(commands, "lm", None, "n-gram language models", example)
+    commands = group.add_subparsers(required=True, metavar="COMMAND")
+    _add_train(commands)
+    _add_queries(commands)
+    _add_editing(commands)
+    add_lm_compare(commands)
+
+
+def _add(commands: Commands, function: str, summary: str, example: str) -> argparse.ArgumentParser:
+    """The command named after `function`, which is imported only to run it."""
+    module, name = function.split(".")
+
+    def run(options: argparse.Namespace) -> None:
+        getattr(import_module(f"bursty.cli.{module}"), name)(options)
+
+    name_typed = name.removesuffix("_words")
+    parser = add_command(commands, name_typed, run, summary, f"bursty lm {name_typed} {example}")
+    if name not in ("train", "mix"):
+        parser.add_argument("model", metavar="MODEL", help=_MODEL)
+    if module == "lm_making":
+        parser.add_argument("-o", "--output", required=True, metavar="MODEL", help=_MODEL)
+    return parser
+
+
+def _add_arpa_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", default="utf-8", help="of an ARPA file (default: utf-8)")
+
+
+def _add_train(commands: Commands) -> None:
+    parser = _add(commands, "lm_making.train", "train a model", "train.txt -o model.lm --order 3")
+    parser.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
+    parser.add_argument(
+        "--order", type=at_least(1), default=DEFAULT_ORDER, help="(default: %(default)s)"
+    )
+    parser.add_argument(
+        "--smoothing",
+        choices=SMOOTHING_METHODS,
+        default=DEFAULT_SMOOTHING,
+        metavar="NAME",
+        help="%(choices)s (default: %(default)s)",
+    )
+    parser.add_argument("--tune", metavar="TEXT", help="fit the method's parameters on this text")
+    parser.add_argument("--pseudocount", type=float, metavar="K", help="of additive (default: 1)")
+    parser.add_argument("--discount", type=float, metavar="D", help="of absolute or kneser-ney")
+    parser.add_argument(
+        "--adaptive", action="store_true", help="also learn to follow the document being read"
+    )
+    parser.add_argument(
+        "--prune",
+        type=_whole_numbers,
+        metavar="0,1,1",
+        help="per order, drop the n-grams seen at most this often",
+    )
+    parser.add_argument(
+        "--memory", type=_size, metavar="2G", help="stay under this by using temporary files"
+    )
+    parser.add_argument(
+        "--temp", metavar="DIR", help="for those files (default: beside the output)"
+    )
+    words = parser.add_argument_group("vocabulary (other words become <unk>)")
+    words.add_argument(
+        "--tokenizer", choices=TOKENIZERS, default="whitespace", help="(default: %(default)s)"
+    )
+    words.add_argument("--vocab", metavar="FILE", help="exactly these words")
+    words.add_argument("--vocab-size", type=at_least(1), metavar="N", help="the N commonest words")
+    words.add_argument(
+        "--min-count", type=at_least(1), default=1, metavar="N", help="words seen N times or more"
+    )
+    add_reading_options(parser)
+
+
+def _add_queries(commands: Commands) -> None:
+    parser = _add(commands, "lm_queries.perplexity", "measure perplexity", "model.lm test.txt")
+    parser.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
+    add_json_option(parser)
+    add_reading_options(parser)
+
+    summary = "score or filter tokens, lines or documents"
+    example = "model.lm crawl.jsonl --max-perplexity 500 > kept.jsonl"
+    parser = _add(commands, "lm_score.score", summary, example)
+    parser.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
+    parser.add_argument(
+        "--by",
+        choices=["token", "line", "document"],
+        help="(default: line for plain text, document for records and folders)",
+    )
+    parser.add_argument(
+        "--max-perplexity",
+        type=float,
+        metavar="X",
+        help="print the lines or documents that score X or less, in place of their scores",
+    )
+    add_json_option(parser)
+    add_reading_options(parser)
+
+    summary = "list the likeliest next words"
+    parser = _add(commands, "lm_queries.next_words", summary, 'model.lm "the stock" --top 5')
+    parser.add_argument("context", nargs="?", default="", help="the start of a sentence")
+    parser.add_argument(
+        "--top", type=at_least(0), default=10, metavar="K", help="0 lists all (default: 10)"
+    )
+    add_json_option(parser)
+    _add_arpa_encoding(parser)
+
+    parser = _add(commands, "lm_queries.sample", "draw sentences", "model.lm -n 5 --seed 1")
+    parser.add_argument("context", nargs="?", default="", help="what each sentence starts with")
+    parser.add_argument("-n", "--count", type=at_least(1), default=10, help="(default: 10)")
+    parser.add_argument("--seed", type=at_least(0), help="(default: a new one each time)")
+    parser.add_argument(
+        "--max-length", type=at_least(1), default=1000, metavar="N", help="(default: 1000 tokens)"
+    )
+    _add_arpa_encoding(parser)
+
+    parser = _add(commands, "lm_queries.info", "show counts, discounts or words", "model.lm")
+    parser.add_argument("--words", action="store_true", help="list the vocabulary")
+    add_json_option(parser)
+    _add_arpa_encoding(parser)
+
+
+def _add_editing(commands: Commands) -> None:
+    summary = "convert between ARPA and the native format"
+    _add_arpa_encoding(_add(commands, "lm_making.convert", summary, "model.arpa -o model.lm"))
+
+    summary = "shrink a model by entropy pruning"
+    parser = _add(commands, "lm_making.prune", summary, "model.lm -o small.lm --size 500000")
+    goal = parser.add_mutually_exclusive_group(required=True)
+    goal.add_argument("--threshold", type=float, metavar="1e-7", help="as SRILM's -prune")
+    goal.add_argument("--size", type=at_least(1), metavar="N", help="n-grams to keep in all")
+    _add_arpa_encoding(parser)
+
+    summary = "mix models into one"
+    parser = _add(commands, "lm_making.mix", summary, "a.lm b.arpa -o both.lm --tune valid.txt")
+    parser.add_argument("models", nargs="+", metavar="MODEL")
+    goal = parser.add_mutually_exclusive_group()
+    goal.add_argument("--tune", metavar="TEXT", help="fit the weights on this text")
+    goal.add_argument("--weights", type=_numbers, metavar="0.7,0.3", help="(default: equal)")
+    add_json_option(parser)
+    add_reading_options(parser)
+
+
+def _whole_numbers(text: str) -> list[int]:
+    return [at_least(0)(part) for part in text.split(",")]
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list such as 0.7,0.3") from None
+
+
+def _size(text: str) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])(?:I?B)?", text.strip().upper())
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 800M or 2G")
+    return int(float(match[1]) * 1024 ** ("KMGT".index(match[2]) + 1))

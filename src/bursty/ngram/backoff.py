@@ -7,7 +7,7 @@ import numpy as np
 from bursty.arrays import Array
 from bursty.jit import inline, kernel
 from bursty.ngram.trie import MISSING, TILE, Trie, search_tile
-from bursty.ngram.workspace import blocks_of
+from bursty.ngram.workspace import Workspace, blocks_of
 from bursty.parallel import ordered_map
 from bursty.text.vocabulary import BOS
 
@@ -41,10 +41,12 @@ class Backoff:
         values = self.all_probabilities, self.all_weights
         return trie.offsets, trie.all_words, trie.all_starts, *values
 
-    def has_zeros(self) -> bool:
+    def has_zeros(self, workspace: Workspace | None = None) -> bool:
         """Whether some word other than `<s>` can have probability 0."""
         parts = [self.all_probabilities[:BOS], self.all_probabilities[BOS + 1 :], self.all_weights]
-        return any(part.min(initial=0) == -np.inf for part in parts)
+        blocks = [part[block] for part in parts for block in blocks_of(len(part))]
+        each = (workspace or Workspace()).each
+        return -np.inf in each(lambda one: blocks[one.start].min(), blocks_of(len(blocks), 1))
 
     def score(self, tokens: Array) -> Array:
         """log10 p of each token; 0 for `<s>`. A MISSING token gets -inf, and clears the context."""

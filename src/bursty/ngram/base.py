@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar, NamedTuple, Self, TypeAlias, TypeVar, overload
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 
@@ -61,6 +61,10 @@ class LanguageModel(ABC):
     @abstractmethod
     def distribution(self, context: Array) -> Array:
         """p of each word id after `context`, the ids of the document so far; 0 for `<s>`."""
+
+    @abstractmethod
+    def info(self) -> dict[str, Any]:
+        """Sizes and parameters, as JSON-able values."""
 
     @abstractmethod
     def to_stored(self) -> storage.Stored: ...
@@ -203,6 +207,17 @@ class LanguageModel(ABC):
 
 def is_arpa(path: PathLike) -> bool:
     return os.fspath(path).lower().endswith((".arpa", ".arpa.gz"))
+
+
+def holds_arpa(path: PathLike) -> bool:
+    """By its name, or by its content, since other toolkits call ARPA files `lm.gz` and the like."""
+    if is_arpa(path) or storage.is_native(path):
+        return is_arpa(path)
+    from bursty.corpora.streams import open_binary
+
+    with open_binary(path) as stream:
+        head = stream.read(1 << 16)
+    return b"\\data\\" in head or head.startswith(b"mmap lm ")
 
 
 def no_arpa_form(path: PathLike) -> BurstyError:

@@ -37,14 +37,14 @@ class NgramCounts:
         totals = workspace.empty(self.trie.sizes[level], np.int32)
         for window in workspace.windows(len(totals), 4):
             on_disk = workspace.limit is not None
-            tally = np.empty(window.stop - window.start, np.int32) if on_disk else totals
-            tally[:] = 0
+            part = np.empty(window.stop - window.start, np.int32) if on_disk else totals
+            part[:] = 0
             for block in blocks_of(len(suffixes)):
-                _tally(suffixes[block], window.start, tally)
+                tally(suffixes[block], window.start, part)
                 workspace.release()
             if on_disk:
-                workspace.copy(tally, totals[window])
-            del tally
+                workspace.copy(part, totals[window])
+            del part
         return totals
 
     def save(self, path: PathLike) -> None:
@@ -143,9 +143,10 @@ def _spread(values: Array, bounds: Array, low: int, high: int, spread: Array) ->
 
 
 @kernel
-def _tally(nodes: Array, first: int, tally: Array) -> None:
+def tally(nodes: Array, first: int, totals: Array) -> None:
+    """Count each of `nodes - first` that is an index of `totals`."""
     for i in range(len(nodes)):
-        prefetch(tally, nodes[min(i + _LOOK_AHEAD, len(nodes) - 1)] - first)
+        prefetch(totals, nodes[min(i + _LOOK_AHEAD, len(nodes) - 1)] - first)
         place = np.uint64(nodes[i] - first)
-        if place < np.uint64(len(tally)):
-            tally[place] += 1
+        if place < np.uint64(len(totals)):
+            totals[place] += 1

@@ -11,7 +11,7 @@ from bursty import storage
 from bursty.arrays import Array
 from bursty.errors import BurstyError
 from bursty.ngram.backoff import Backoff
-from bursty.ngram.base import Corpus, LanguageModel, documents_of, is_arpa
+from bursty.ngram.base import Corpus, LanguageModel, documents_of, holds_arpa, is_arpa
 from bursty.ngram.counts import NgramCounts, count_ngrams
 from bursty.ngram.estimate import smoother_for
 from bursty.ngram.sampling import Sampler
@@ -20,6 +20,7 @@ from bursty.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, check_order
 from bursty.ngram.training import (
     bytes_needed,
     keep_frequent,
+    note_empty_orders,
     pruning_thresholds,
     read_tokens,
     smooth,
@@ -192,6 +193,7 @@ class NgramModel(LanguageModel):
         backoff = prune_by_entropy(self.backoff, threshold, size)
         model = self.from_backoff(backoff, self.vocabulary, self.tokenizer, self.smoothing)
         model.parameters = self.parameters
+        note_empty_orders(backoff, "no n-gram is worth keeping")
         return model
 
     def info(self) -> dict[str, Any]:
@@ -236,7 +238,7 @@ class NgramModel(LanguageModel):
     @classmethod
     def load(cls, path: PathLike, encoding: str = "utf-8") -> Self:
         """Open a native or ARPA file; `encoding` is the ARPA file's."""
-        if not is_arpa(path):
+        if not holds_arpa(path):
             return cls.from_stored(storage.load(path, KIND))
         from bursty.ngram.arpa_reader import read_arpa
 

@@ -32,7 +32,7 @@ def sentence_scorer(
     respell = TOKENIZERS[tokenizer]
 
     def as_it_stands(text: str) -> float:
-        if text.isascii() or respell(text) == text:
+        if text.isascii() or (text.rstrip("\n").isprintable() and respell(text) == text):
             return score(text.encode() + _PADDING)  # type: ignore[no-any-return]
         return math.nan
 

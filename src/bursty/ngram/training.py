@@ -91,7 +91,7 @@ def smooth(
     del counts
     parameters = [choice.parameters | {"fell_back": choice.fell_back} for choice in choices]
     if not any(thresholds):
-        _note_empty_orders(model, "no sentence is long enough")
+        note_empty_orders(model, "no sentence is long enough")
         return model, None, parameters
 
     predicted[BOS] = True
@@ -102,7 +102,7 @@ def smooth(
         ),
         workspace,
     )
-    _note_empty_orders(model, "none is seen more often than the pruning threshold")
+    note_empty_orders(model, "none is seen more often than the pruning threshold")
     return model, None if predicted.all() else np.flatnonzero(predicted), parameters
 
 
@@ -118,7 +118,7 @@ def _note_fallbacks(choices: list[Choice], sizes: list[int]) -> None:
         )
 
 
-def _note_empty_orders(model: Backoff, reason: str) -> None:
+def note_empty_orders(model: Backoff, reason: str) -> None:
     if orders := [k + 1 for k, size in enumerate(model.trie.sizes) if not size]:
         _log.warning("the model is empty at %s: %s", name_orders(orders), reason)
 

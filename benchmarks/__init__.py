@@ -1,0 +1,1 @@
+"""Side-by-side timings against KenLM and scikit-learn; see docs/performance.md."""

@@ -1,0 +1,66 @@
+"""Opening what the `bursty lm` commands are given, and printing their answers."""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+
+from bursty import storage
+from bursty.cli.options import reading
+from bursty.corpora.document import Document
+from bursty.corpora.readers import stream_documents
+from bursty.errors import BurstyError
+from bursty.ngram.base import LanguageModel, holds_arpa
+from bursty.ngram.model import KIND, NgramModel
+
+
+def load_model(path: str, arpa_encoding: str = "utf-8") -> LanguageModel:
+    if holds_arpa(path):
+        return NgramModel.load(path, arpa_encoding)
+    stored = storage.load(path, KIND, "adaptive")
+    if stored.kind == KIND:
+        return NgramModel.from_stored(stored)
+    from bursty.adaptive.model import AdaptiveModel
+
+    return AdaptiveModel.from_stored(stored)
+
+
+def load_ngram_model(path: str, arpa_encoding: str = "utf-8") -> NgramModel:
+    model = load_model(path, arpa_encoding)
+    if not isinstance(model, NgramModel):
+        raise BurstyError(
+            f"{path}: is adaptive, and only plain n-gram models can be pruned or mixed"
+        )
+    return model
+
+
+def read_documents(paths: Sequence[str], options: argparse.Namespace) -> Iterator[Document]:
+    """The documents of all `paths`, with a progress bar on a terminal."""
+    documents = (part for path in paths for part in stream_documents(path, **reading(options)))
+    if not sys.stderr.isatty():
+        yield from documents
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc="reading", unit=" characters", unit_scale=True, delay=1, leave=False) as bar:
+        for document in documents:
+            bar.update(len(document.text))
+            yield document
+
+
+def json_number(value: float) -> float | str | None:
+    """JSON has no infinity, so that is the string "inf"; a perplexity of no tokens is null."""
+    return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+
+
+def print_fields(fields: Mapping[str, object], as_json: bool) -> None:
+    if as_json:
+        plain = {k: json_number(v) if isinstance(v, float) else v for k, v in fields.items()}
+        print(json.dumps(plain, ensure_ascii=False))
+        return
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        items = value if isinstance(value, list) else [value]
+        shown = (f"{item:.7g}" if isinstance(item, float) else str(item) for item in items)
+        print(f"{name:<{width}}  {' '.join(shown)}")

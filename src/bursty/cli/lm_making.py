@@ -1,0 +1,98 @@
+"""The `bursty lm` commands that write a model."""
+
+import argparse
+import logging
+from pathlib import Path
+from typing import Any
+
+from bursty.cli.lm_files import load_model, load_ngram_model, print_fields, read_documents
+from bursty.errors import BurstyError
+from bursty.ngram.base import is_arpa, no_arpa_form
+from bursty.ngram.mixing import Mixture
+from bursty.ngram.model import NgramModel
+from bursty.outputs import check_output
+from bursty.text.store import tokenize
+from bursty.text.word_list import read_word_list
+
+
+def train(options: argparse.Namespace) -> None:
+    check_output(options.output, [*options.text, options.tune, options.vocab])
+    for path in filter(None, [*options.text, options.tune]):
+        if path != "-":
+            Path(path).stat()  # Find a missing file now, not after reading the others.
+    words = options.vocab and read_word_list(options.vocab, options.tokenizer, options.encoding)
+    # Made for an adaptive model too, since it checks the options.
+    model = NgramModel(
+        options.order,
+        options.smoothing,
+        options.tokenizer,
+        vocabulary=words,
+        min_count=options.min_count,
+        vocabulary_size=options.vocab_size,
+        prune=options.prune,
+        pseudocount=options.pseudocount,
+        discount=options.discount,
+    )
+    texts = read_documents(options.text, options)
+    tune = options.tune and read_documents([options.tune], options)
+    if options.adaptive:
+        _train_adaptive(options, texts, tune, words)
+        return
+    folder = options.temp or next(filter(Path.is_dir, Path(options.output).absolute().parents))
+    if not Path(folder).is_dir():
+        raise BurstyError(f"{folder}: is not a folder; give --temp one that exists")
+    model.fit(texts, tune, memory=options.memory, temporary_folder=folder).save(options.output)
+    _note_written(options.output, model)
+
+
+def _train_adaptive(options: argparse.Namespace, texts: Any, tune: Any, words: Any) -> None:
+    from bursty.adaptive.model import AdaptiveModel
+
+    if is_arpa(options.output):
+        raise no_arpa_form(options.output)
+    for name in "prune", "memory", "temp", "pseudocount", "discount":
+        if getattr(options, name) is not None:
+            raise BurstyError(f"--{name} does not apply to an adaptive model; leave it out")
+    model = AdaptiveModel(options.order, options.smoothing, options.tokenizer)
+    store = tokenize(texts, options.tokenizer, words)
+    if words is None:
+        store = store.with_vocabulary(store.frequent_words(options.min_count, options.vocab_size))
+    model.fit(store, tune and tokenize(tune, options.tokenizer, store.vocabulary))
+    model.save(options.output)
+    logging.getLogger("bursty").info("wrote %s", options.output)
+
+
+def convert(options: argparse.Namespace) -> None:
+    check_output(options.output, [options.model])
+    load_model(options.model, options.encoding).save(options.output)
+
+
+def prune(options: argparse.Namespace) -> None:
+    check_output(options.output, [options.model])
+    model = load_ngram_model(options.model, options.encoding).pruned(
+        options.threshold, options.size
+    )
+    model.save(options.output)
+    _note_written(options.output, model)
+
+
+def mix(options: argparse.Namespace) -> None:
+    check_output(options.output, [*options.models, options.tune])
+    mixture = Mixture([load_ngram_model(path) for path in options.models], options.weights)
+    held_out = None
+    if options.tune:
+        texts = read_documents([options.tune], options)
+        held_out = tokenize(texts, mixture.tokenizer, mixture.vocabulary)
+        mixture.tune(held_out)
+    merged = mixture.merged()
+    merged.save(options.output)
+    fields: dict[str, object] = {"weights": mixture.weights.tolist()}
+    if held_out is not None:
+        fields["perplexity"] = mixture.perplexity(held_out)
+        fields["perplexity_merged"] = merged.perplexity(held_out)
+    print_fields(fields, options.json)
+
+
+def _note_written(path: str, model: NgramModel) -> None:
+    sizes = " / ".join(f"{size:,}" for size in model.backoff.trie.sizes)
+    logging.getLogger("bursty").info("wrote %s: %s n-grams", path, sizes)

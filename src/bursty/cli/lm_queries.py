@@ -1,0 +1,51 @@
+"""The `bursty lm` commands that ask a model one question."""
+
+import argparse
+import logging
+
+from bursty.cli.lm_files import load_model, print_fields, read_documents
+
+
+def perplexity(options: argparse.Namespace) -> None:
+    total = load_model(options.model).evaluate(read_documents(options.text, options))
+    fields = {
+        name: getattr(total, name) for name in ("perplexity", "perplexity_known", "tokens", "oov")
+    }
+    if total.zeros:
+        fields["zero_rate"] = total.zeros / total.tokens
+        logging.getLogger("bursty").info(
+            "the perplexity is infinite: %d of %d tokens (%.2f%%) have probability 0",
+            *(total.zeros, total.tokens, 100 * fields["zero_rate"]),
+        )
+    print_fields(fields, options.json)
+
+
+def next_words(options: argparse.Namespace) -> None:
+    model = load_model(options.model, options.encoding)
+    if unknown := len(model.tokenize([options.context]).unknown):
+        logging.getLogger("bursty").info("words of the context read as <unk>: %d", unknown)
+    words = model.next(options.context, options.top)
+    if options.json:
+        print_fields(words, as_json=True)
+    else:
+        print("\n".join(f"{probability:<11.6g}\t{word}" for word, probability in words.items()))
+
+
+def sample(options: argparse.Namespace) -> None:
+    model = load_model(options.model, options.encoding)
+    print("\n".join(model.sample(options.count, options.seed, options.context, options.max_length)))
+
+
+def info(options: argparse.Namespace) -> None:
+    model = load_model(options.model, options.encoding)
+    fields = model.info()
+    if options.json:
+        print_fields(fields | ({"words": model.vocabulary.words} if options.words else {}), True)
+    elif options.words:
+        print("\n".join(model.vocabulary.words))
+    else:
+        for order, parameters in enumerate(fields.pop("parameters", []), 1):
+            fields |= {
+                f"order {order} {name}": value for name, value in parameters.items() if value
+            }
+        print_fields(fields, as_json=False)
