@@ -25,6 +25,39 @@ classification:
   baselines: [svm, dcm, multinomial-tuned, multinomial] # each model is tested against these
   folds_per_job: 10 # fewer spread the folds over more cores
 
+language_models:
+  # A name that ends in -tuned has its parameters fitted on the validation text.
+  methods:
+    - mle
+    - additive
+    - jelinek-mercer
+    - katz
+    - witten-bell
+    - absolute
+    - kneser-ney
+    - modified-kneser-ney
+    - witten-bell-backoff
+    - absolute-backoff
+    - kneser-ney-backoff
+    - modified-kneser-ney-backoff
+    - additive-tuned
+    - jelinek-mercer-tuned
+    - katz-tuned
+    - witten-bell-tuned
+    - absolute-tuned
+    - kneser-ney-tuned
+    - modified-kneser-ney-tuned
+    - witten-bell-backoff-tuned
+    - absolute-backoff-tuned
+    - kneser-ney-backoff-tuned
+    - modified-kneser-ney-backoff-tuned
+  orders: [1, 2, 3, 4, 5]
+  baselines: [jelinek-mercer-tuned, modified-kneser-ney] # each method is compared with these
+  # The tuned methods again, at these orders, on these shares of the training sentences.
+  curve_orders: [2, 3]
+  curve_shares: [0.004, 0.016, 0.0625, 0.25, 1]
+  shards: 1 # jobs that count one corpus
+
 burstiness:
   # By corpus: words to look at closely, each in one class or in all. Without any, the most bursty.
   words:

@@ -41,6 +41,8 @@ LANGUAGE_CORPORA = SELECTION.available("language-model")
 # Each study adds to these what the targets `all` and `extras` make.
 TABLES, TARGETS = [], []
 EXTRA_TABLES, EXTRAS = [], []
+# Files of further rows for perplexity.csv.
+PERPLEXITY_PARTS = []
 
 
 wildcard_constraints:
