@@ -1,4 +1,4 @@
-"""Burstiness, and the DCM beyond classification: clustering and similarity."""
+# Burstiness, and the DCM beyond classification: clustering and similarity.
 
 BURSTINESS_TABLES = [
     "class_perplexity",
@@ -34,11 +34,9 @@ rule burstiness:
     params:
         code=code("burstiness.py"),
         probes=lambda wildcards: [
-            in_order(probe)
-            for probe in config["burstiness"]["words"].get(wildcards.corpus, [])
+            in_order(probe) for probe in config["burstiness"]["words"].get(wildcards.corpus, [])
         ],
-        settings=settings("burstiness", "top", "sample_length")
-        | {"seed": config["seed"]},
+        settings=settings("burstiness", "top", "sample_length") | {"seed": config["seed"]},
     script:
         "../scripts/burstiness.py"
 
@@ -85,9 +83,7 @@ rule similarity:
 
 rule gather_document_table:
     input:
-        expand(
-            "results/scores/{corpus}/documents/{{table}}.csv", corpus=DOCUMENT_CORPORA
-        ),
+        expand("results/scores/{corpus}/documents/{{table}}.csv", corpus=DOCUMENT_CORPORA),
     output:
         "results/tables/{table}.csv",
     log:

@@ -1,4 +1,4 @@
-"""Figures, typeset tables and report.html. This file comes last, to see every table."""
+# Figures, typeset tables and report.html. This file comes last, to see every table.
 
 import hashlib
 
@@ -12,12 +12,8 @@ REPORTED = available(TABLES)
 ILLUSTRATED = available(TABLES + EXTRA_TABLES)
 
 for name, study in ILLUSTRATED.items():
-    typeset = expand(
-        "results/tables/{table}.{kind}", table=study.typeset, kind=["md", "tex"]
-    )
-    figures = expand(
-        "results/figures/{plot.name}.{kind}", plot=study.plots, kind=["pdf", "png"]
-    )
+    typeset = expand("results/tables/{table}.{kind}", table=study.typeset, kind=["md", "tex"])
+    figures = expand("results/figures/{plot.name}.{kind}", plot=study.plots, kind=["pdf", "png"])
     (TARGETS if name in REPORTED else EXTRAS).extend(typeset + figures)
 
     rule:
@@ -72,9 +68,7 @@ rule report_page:
     conda:
         ENVIRONMENT
     params:
-        code=code(
-            "report_page.py", *(f"bursty.report.sections.{name}" for name in REPORTED)
-        ),
+        code=code("report_page.py", *(f"bursty.report.sections.{name}" for name in REPORTED)),
         template=hashlib.sha256(PAGE_TEMPLATE.read_bytes()).hexdigest()[:16],
     script:
         "../scripts/report_page.py"

@@ -23,9 +23,9 @@ class Section(NamedTuple):
     question: str
     tables: Sequence[Table]
     findings: Sequence[str]
-    """Sentences whose numbers and verdicts are computed from the tables."""
+    """Sentences whose numbers and verdicts are computed from the tables, the main one first."""
     warnings: Sequence[str] = ()
-    """Reasons to distrust the results. They go to the top of the page."""
+    """Reasons to distrust the results."""
 
 
 def wide(table: pd.DataFrame, rows: str | list[str], columns: str, values: str) -> pd.DataFrame:

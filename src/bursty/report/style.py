@@ -80,6 +80,8 @@ _SETTINGS = {
     "legend.fontsize": 7.5,
     "legend.columnspacing": 1.2,
     "figure.labelsize": 8,
+    "figure.constrained_layout.wspace": 0.05,
+    "figure.constrained_layout.hspace": 0.05,
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "text.parse_math": False,  # a `$` in a user's label is a dollar sign
 }
@@ -146,6 +148,8 @@ def legend(figure: Figure, columns: int | None = None) -> None:
         entries.update(zip(labels, handles, strict=True))
     if not entries:
         return
+    if "others" in entries:
+        entries["others"] = entries.pop("others")  # last
     entry_inches = 0.5 + 0.058 * max(map(len, entries))
     columns = columns or max(1, int(figure.get_figwidth() / entry_inches))
     figure.set_figheight(figure.get_figheight() + 0.1 + 0.16 * math.ceil(len(entries) / columns))

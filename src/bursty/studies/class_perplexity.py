@@ -23,6 +23,8 @@ def class_perplexity(folds: Folds) -> pd.DataFrame:
     )
     table = pd.DataFrame({"perplexity": by_fold.mean(), "sd": by_fold.std()})
     table["ratio"] = table["perplexity"] / by_fold["multinomial"].mean()
+    ratios = by_fold.div(by_fold["multinomial"], axis=0)
+    table = table.assign(lowest_ratio=ratios.min(), highest_ratio=ratios.max())
     return table.reset_index(names="model")
 
 

@@ -16,7 +16,7 @@ def draw_burstiness(bands: pd.DataFrame) -> Figure:
     # Every corpus gets a whole row, even if it has too few words for every band.
     rows = pd.MultiIndex.from_product([bands["corpus"].unique(), bands["band"].unique()])
     complete = rows.to_frame(name=["corpus", "band"]).merge(bands, how="left")
-    return _draw(complete, ["corpus", "band"], columns=bands["band"].nunique(), height=1.75)
+    return _draw(complete, ["corpus", "band"], columns=bands["band"].nunique(), height=1.85)
 
 
 def draw_word_counts(words: pd.DataFrame) -> Figure:
@@ -51,18 +51,20 @@ def _draw_counts(axes: Axes, rows: pd.DataFrame) -> None:
 
 
 def show_class_perplexity(table: pd.DataFrame) -> pd.DataFrame:
-    return wide(table, "corpus", "model", "perplexity")
+    decimals = 0 if table["perplexity"].min() >= 100 else 2
+    return wide(table, "corpus", "model", "perplexity").round(decimals)
 
 
 def section(tables: Tables) -> Section:
     perplexity, repeats = tables["class_perplexity"], tables["word_repeats"]
-    findings = [*_tails(tables["count_bands"]), *_perplexities(perplexity)]
-    for row in repeats.to_dict("records"):
-        findings.append(
-            f"In {row['label'] or row['corpus']}, a document has “{row['word']}” once with "
-            f"probability {row['once']:.2g} and twice with {row['twice']:.2g}; the square of the "
-            f"first is {row['independent']:.2g}."
-        )
+    word = repeats.iloc[0]
+    findings = [
+        *_perplexities(perplexity),
+        *_tails(tables["count_bands"]),
+        f"In {word['label'] or word['corpus']}, a document has “{word['word']}” once with "
+        f"probability {word['once']:.2g} and twice with {word['twice']:.2g}. Squaring the first, "
+        f"as if occurrences were independent, gives {word['independent']:.2g}.",
+    ]
     return Section(
         "Burstiness",
         "Once a word has appeared in a document, is it likely to come again?",
@@ -78,6 +80,7 @@ def section(tables: Tables) -> Section:
                 tables["bursty_words"],
                 folded=True,
             ),
+            Table("Single words, once and twice", repeats, folded=True),
             Table("Documents drawn from each model", tables["urn_samples"], folded=True),
         ],
         findings,
@@ -85,20 +88,21 @@ def section(tables: Tables) -> Section:
 
 
 def _tails(bands: pd.DataFrame) -> list[str]:
-    """Of each corpus's middle band, or its only one."""
-    findings = []
-    for corpus, rows in bands.groupby("corpus", sort=False):
-        band = rows["band"].unique()[:2][-1]
-        tail = rows[(rows["band"] == band) & (rows["count"] >= _MANY_TIMES)]
-        observed = tail["observed"].sum()
-        if observed > 0:
-            multinomial, dcm = (f"{tail[model].sum() / observed:.1%}" for model in _MODELS)
-            findings.append(f"{multinomial} and {dcm} on {corpus} ({band} words)")
-    if not findings:
-        return [f"No word of the bands compared occurs {_MANY_TIMES} times in one document."]
+    """Of the middle band, or the only one."""
+    band = bands["band"].unique()[:2][-1]
+    tail = bands[(bands["band"] == band) & (bands["count"] >= _MANY_TIMES)]
+    sums = tail.groupby("corpus", sort=False)[["observed", *_MODELS]].sum()
+    sums = sums[sums["observed"] > 0]
+    cases = f"{_MANY_TIMES} to {bands['count'].max()} times in one document"
+    if sums.empty:
+        return [f"No {band} word occurs {cases}."]
+    multinomial, dcm = (
+        listing(f"{share:.1%} on {name}" for name, share in (sums[m] / sums["observed"]).items())
+        for m in _MODELS
+    )
     return [
-        f"Of the observed cases of a word occurring {_MANY_TIMES} to {bands['count'].max()} times "
-        f"in a document, the multinomial and the DCM predict {'; '.join(findings)}."
+        f"Of the cases in which {band} words occur {cases}, the multinomial expects "
+        f"{multinomial}. The DCM expects {dcm}."
     ]
 
 
@@ -115,6 +119,12 @@ def _perplexities(table: pd.DataFrame) -> list[str]:
         f"The DCM's perplexity as a multiple of the add-one multinomial's is {on_each(plain)}. "
         f"Against the fair baseline, a tuned multinomial, it is {on_each(fair)}."
     ]
+    dcm = table[(table["model"] == "dcm") & table["sd"].notna()]
+    for row in dcm.to_dict("records"):
+        findings[0] += (
+            f" Over the splits of {row['corpus']}, the first ranges from "
+            f"{row['lowest_ratio']:.2f} to {row['highest_ratio']:.2f}."
+        )
     if (fair >= 1).any():
         findings.append(
             f"So on {listing(fair.index[fair >= 1])} the DCM, smoothed as published, is no better "

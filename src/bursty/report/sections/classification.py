@@ -116,14 +116,14 @@ def _margin(points: float) -> str:
 def _giveaways(top_words: pd.DataFrame) -> Iterator[str]:
     for corpus, rows in top_words[top_words["giveaway"]].groupby("corpus", sort=False):
         named = [
-            f"“{row['word']}” (in {row['share_in_class']:.0%} of the documents labelled "
-            f"“{row['label']}” and {row['share_elsewhere']:.0%} of the others)"
+            f"“{row['word']}” for {row['label']}"
             for row in rows.sort_values("rank", kind="stable").to_dict("records")
         ]
         if len(named) > _NAMED_WORDS:
             named[_NAMED_WORDS:] = [f"{len(named) - _NAMED_WORDS} more in tables/top_words.csv"]
         yield (
-            f"In {corpus}, some words give the label away: {listing(named)}. If they come from a "
-            "header or a template and not from the subject, accuracy overstates what a classifier "
-            "has learnt; remove them and run again."
+            f"In {corpus}, these words give the label away: {listing(named)}. Each is in at least "
+            f"{rows['share_in_class'].min():.0%} of its class's documents and at most "
+            f"{rows['share_elsewhere'].max():.0%} of the others. If they come from a header or a "
+            "template rather than from the subject, the accuracies are inflated: remove them."
         )

@@ -28,7 +28,7 @@ def section(tables: Tables) -> Section:
     for row in table.to_dict("records"):
         note = row["note"].rstrip(".")
         if row["status"] == NOT_RUN:
-            findings.append(f"{row['corpus']} was not run. {note}.")
+            findings.append(f"{row['corpus']} was not run: {note}.")
         elif note:
             if row["duplicates"] > 0:
                 note += f"; {row['duplicates']:,.0f} documents repeat the words of another"
@@ -37,7 +37,7 @@ def section(tables: Tables) -> Section:
             findings.append(f"{row['corpus']}: {note}.")
     return Section(
         "Corpora",
-        "What was measured on?",
+        "What text do the results rest on?",
         [Table("Class sizes are in documents, and lengths in words.", show_corpora(table))],
         findings,
     )

@@ -1,6 +1,7 @@
 """Where classifiers go wrong: short documents, overconfidence and confused classes."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,16 +14,24 @@ from bursty.report.style import GREY, grouped_panels, legend, look, shorten
 from bursty.report.typeset import number
 
 _SHOWN_CLASSES = 20
-_SMALLEST_BIN = 5
+_SMALLEST_BIN = 10
 _FEW_WORDS = 4
+_LEADING = ("multinomial", "dcm", "dcm-discriminative", "ngram", "svm")
+
+
+def _marks(model: str, table: pd.DataFrame) -> dict[str, Any]:
+    """Among many models, only the leading ones get their colour: no one can follow eleven lines."""
+    if model in _LEADING or table["model"].nunique() <= len(_LEADING) + 1:
+        return look(model)
+    return {"color": "#C4C4C4", "linewidth": 0.7, "marker": ".", "zorder": 1, "label": "others"}
 
 
 def draw_accuracy_by_length(table: pd.DataFrame) -> Figure:
     figure, groups = grouped_panels(table)
     for axes, rows in groups:
         for model, line in rows.groupby("model", sort=False):
-            marks = look(str(model))
-            axes.plot(line["words"], line["accuracy"], **marks, markersize=3, linewidth=0.8)
+            marks = _marks(str(model), table)
+            axes.plot(line["words"], line["accuracy"], **marks)
             band = line["accuracy"] - line["sd"], line["accuracy"] + line["sd"]
             axes.fill_between(line["words"], *band, color=marks["color"], alpha=0.12, linewidth=0)
         axes.set_xscale("log")
@@ -38,8 +47,8 @@ def draw_calibration(table: pd.DataFrame) -> Figure:
     for axes, rows in groups:
         axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=0.8)
         for model, line in rows[rows["documents"] >= _SMALLEST_BIN].groupby("model", sort=False):
-            marks = look(str(model))
-            axes.plot(line["confidence"], line["accuracy"], **marks, markersize=3, linewidth=0.8)
+            marks = _marks(str(model), table)
+            axes.plot(line["confidence"], line["accuracy"], **marks)
         axes.set(
             xlabel="Probability of the predicted class", ylabel="Accuracy (share of documents)"
         )
@@ -74,7 +83,7 @@ def _draw_matrix(axes: Axes, rows: pd.DataFrame) -> QuadMesh:
     shares = counts.div(sizes, axis=0).reindex(index=classes, columns=classes).fillna(0)
     places = range(1, len(classes) + 1)
     mesh = axes.pcolormesh(places, places, shares, cmap="Blues", norm=PowerNorm(0.5, 0, 1))
-    labels = [f"{shorten(label, 22)} {place:2}" for place, label in enumerate(classes, 1)]
+    labels = [f"{shorten(label, 24)} {place:2}" for place, label in enumerate(classes, 1)]
     axes.set_yticks(places, labels, fontsize=6.5)
     axes.set_xticks(places[:: 1 if len(classes) <= 12 else 2])
     axes.tick_params(length=0)

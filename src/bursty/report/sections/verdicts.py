@@ -1,5 +1,8 @@
 """The published claims, each beside what was measured."""
 
+import re
+from collections import defaultdict
+
 import pandas as pd
 
 from bursty.evaluation.replication import AGREES, DIFFERS, NOT_RUN
@@ -19,6 +22,16 @@ def _decimals(tolerance: float) -> int:
     return 0 if tolerance >= 1 else 4 if 0 < tolerance < 0.005 else 3
 
 
+def _differences(rows: pd.DataFrame) -> str:
+    """The claims with their values; what their names share is said once."""
+    by_start = defaultdict(list)
+    for row in rows.to_dict("records"):
+        start = re.sub(r"[^:,]*$", "", row["claim"])
+        rest = row["claim"].removeprefix(start)
+        by_start[start].append(f"{rest} ({row['measured']} against {row['published']})")
+    return ". ".join(start + ";".join(rests) for start, rests in by_start.items())
+
+
 def section(tables: Tables) -> Section:
     table = tables["replication"]
     shown = show_replication(table)
@@ -28,13 +41,10 @@ def section(tables: Tables) -> Section:
         f"{counts.get(DIFFERS, 0)} differ and {counts.get(NOT_RUN, 0)} were not run."
     ]
     for note, rows in shown[table["status"] == DIFFERS].groupby(table["note"], sort=False):
-        claims = (
-            "{claim} (measured {measured}, published {published})".format_map(row)
-            for row in rows.to_dict("records")
-        )
-        findings.append(f"Did not replicate: {'; '.join(claims)}. {note}")
+        findings.append(f"Did not replicate. {_differences(rows)}. {note}")
     for note, rows in table[table["status"] == NOT_RUN].groupby("note", sort=False):
-        findings.append(f"Not run: {len(rows)} on {listing(rows['corpus'].unique())}. {note}")
+        corpora = listing(rows["corpus"].unique())
+        findings.append(f"Not run, on {corpora}: {str(note).rstrip('.')}.")
     if "accuracy" in tables:
         accuracy = tables["accuracy"]
         replicated = table.loc[table["checked"], "corpus"]
