@@ -31,6 +31,10 @@ def add_lm_compare(commands: Commands) -> None:
     held_out = "(default: a tenth of TEXT)"
     parser.add_argument("--valid", nargs="+", metavar="TEXT", help=f"to tune on {held_out}")
     parser.add_argument("--test", nargs="+", metavar="TEXT", help=f"to test on {held_out}")
+    parser.add_argument("--order", type=at_least(1), metavar="N", help="the highest (default: 5)")
+    parser.add_argument(
+        "--methods", nargs="+", metavar="NAME", help="only these, such as katz or katz-tuned"
+    )
     parser.add_argument("--tokenizer", choices=TOKENIZERS, help="(default: whitespace)")
     words = parser.add_mutually_exclusive_group()
     words.add_argument("--vocab", metavar="FILE", help="the words to know; the rest are <unk>")
@@ -92,6 +96,11 @@ def _compare_lms(options: argparse.Namespace) -> None:
         "vocabulary": vocabulary,
     }
     config = own_corpus("language-model", files, reading(options), protocol, options.output)
+    study = config["language_models"] = {}
+    if options.order:
+        study["orders"] = list(range(1, options.order + 1))
+    if options.methods:
+        study["methods"] = list(dict.fromkeys(options.methods))
     _run(options, config, "perplexity", ["all"])
 
 

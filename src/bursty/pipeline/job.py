@@ -17,6 +17,15 @@ def _terminal_handler(subject: str = "") -> logging.Handler:
     handler = logging.StreamHandler()
     prefix = f"{NOTE_PREFIX}{subject}: " if subject else NOTE_PREFIX
     handler.setFormatter(logging.Formatter("%(prefix)s%(message)s", defaults={"prefix": prefix}))
+    # Every fold of a job may have the same thing to say.
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        before = len(said)
+        said.add(record.getMessage())
+        return len(said) > before
+
+    handler.addFilter(is_new)
     return handler
 
 
