@@ -60,6 +60,7 @@ SAVED = {
     "spaces.csv": delimited([(" LABEL ", "Text "), *[(f" {a} ", f" {b} ") for a, b in ROWS]]),
     "outer-spaces.csv": delimited([HEADER, *ROWS], quoting=csv.QUOTE_ALL).replace('","', '" , "'),
     "joined.csv": delimited([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
+    "joined-marks.csv": "".join("\ufeff" + delimited([HEADER, row]) for row in ROWS),
     "indexed.csv": delimited(
         [("", "Review", "Class"), *[(k, b, a) for k, (a, b) in enumerate(ROWS)]]
     ),

@@ -9,7 +9,10 @@ if config["shannon"]["corpus"] in AVAILABLE:
 if config["chomsky"]["corpus"] in AVAILABLE:
     TABLES += ["chomsky", "chomsky_runs"]
 if LANGUAGE_CORPORA:
-    TABLES += ["sparsity"]
+    TABLES += ["sparsity", "good_sentences"]
+
+# Each method once: tuned, where the smoothing study has it both ways.
+JUDGES = [method for method in LM["methods"] if f"{method}-tuned" not in LM["methods"]]
 
 
 rule markov:
@@ -88,6 +91,27 @@ rule sparsity:
         settings=settings("sparsity") | {"seed": config["seed"]},
     script:
         "../scripts/sparsity.py"
+
+
+rule good_sentences:
+    input:
+        test="results/corpora/{corpus}/test.tokens",
+        models=expand(rules.fit_lm.output.model, method=JUDGES, allow_missing=True),
+    output:
+        "results/scores/{corpus}/classics/good_sentences.csv",
+    log:
+        "results/logs/good_sentences/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(0.5),
+        runtime=20,
+    params:
+        code=code("good_sentences.py"),
+        settings={"seed": config["seed"]},
+    script:
+        "../scripts/good_sentences.py"
 
 
 rule gather_classic_table:

@@ -164,13 +164,20 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
         end = text.rfind("\n") + 1 if following else len(text)
         if end or not following:
             if piece := "".join([*unfinished, text[:end]]):
-                yield piece
+                yield _without_inner_marks(piece)
             unfinished, unfinished_size = [], 0
         if following:
             unfinished.append(text[end:])
             unfinished_size += len(text) - end
             line += text.count("\n")
         block = following
+
+
+def _without_inner_marks(lines: str) -> str:
+    """Files joined by `cat` keep their byte-order marks, each at the start of a line."""
+    if "\ufeff" not in lines:
+        return lines
+    return lines.removeprefix("\ufeff").replace("\n\ufeff", "\n")
 
 
 def find_encoding(encoding: str) -> Any:

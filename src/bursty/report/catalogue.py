@@ -180,7 +180,7 @@ STUDIES: dict[str, Study] = {
                 "good_sentences",
                 ("good_sentences",),
                 "How often a test sentence outscores its scrambled version, against perplexity, "
-                "with 95% Wilson intervals. Infinite perplexities are left out.",
+                "with 95% Wilson intervals. Methods off the scale are named above each panel.",
             ),
         ),
     ),

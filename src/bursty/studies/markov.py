@@ -61,5 +61,6 @@ def markov_table(poem: str) -> pd.DataFrame:
             f"Markov counted {LETTERS}; use the edition that config.yaml names"
         )
     measured = chain_statistics(letters[:LETTERS])
-    rows = [(name, published, float(measured[name])) for name, published in PUBLISHED.items()]
-    return pd.DataFrame(rows, columns=["statistic", "published", "measured"])
+    rows = [(name, published, measured[name]) for name, published in PUBLISHED.items()]
+    # As objects, the counts stay whole numbers beside the probabilities.
+    return pd.DataFrame(rows, columns=["statistic", "published", "measured"], dtype=object)

@@ -36,29 +36,28 @@ def show_chomsky(table: pd.DataFrame) -> pd.DataFrame:
 def _times(log10_ratio: float) -> str:
     if abs(log10_ratio) > 9:
         return f"10^{number(log10_ratio, 0)}"
-    return number(float(f"{10**log10_ratio:.2g}"), 0 if log10_ratio >= 1 else None)
+    return f"{float(f'{10**log10_ratio:.2g}'):,.10g}"
 
 
 def section(tables: Tables) -> Section:
     table, runs = tables["chomsky"], tables["chomsky_runs"]
     findings = []
     for corpus, rows in table.groupby("corpus", sort=False):
+        row = rows[rows["model"] == _AGGREGATE].iloc[0]
+        ratios = runs.loc[(runs["corpus"] == corpus) & (runs["model"] == _AGGREGATE), "log10_ratio"]
+        findings.append(
+            f"On {corpus}, the aggregate bigram prefers the sentence in {(ratios > 0).sum()} of "
+            f"{len(ratios)} runs of EM. The ratio's geometric mean is "
+            f"{_times(row['log10_ratio'])}, and the runs go from "
+            f"{_times(row['lowest'])} to {_times(row['highest'])}."
+        )
         undecided = rows.loc[rows["log10_ratio"].isna(), "model"]
         if len(undecided):
-            findings.append(
-                f"On {corpus}, {listing(undecided)} gives both sentences probability 0."
-            )
+            findings.append(f"Under {listing(undecided)}, both sentences have probability 0.")
         smoothed = rows.loc[~rows["model"].isin([_AGGREGATE, "mle"]), "log10_ratio"]
         findings.append(
             f"Smoothed bigrams find the sentence {_times(smoothed.min())} to "
             f"{_times(smoothed.max())} times as likely as its reversal."
-        )
-        row = rows[rows["model"] == _AGGREGATE].iloc[0]
-        ratios = runs.loc[(runs["corpus"] == corpus) & (runs["model"] == _AGGREGATE), "log10_ratio"]
-        findings.append(
-            f"The aggregate bigram prefers the sentence in {(ratios > 0).sum()} of {len(ratios)} "
-            f"runs of EM. The ratio's geometric mean is {_times(row['log10_ratio'])}, and the "
-            f"runs go from {_times(row['lowest'])} to {_times(row['highest'])}."
         )
     return Section(
         "Chomsky's sentence",

@@ -5,14 +5,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bursty.report.blocks import Section, Table, Tables, listing, wide
-from bursty.report.style import grouped_panels, legend, look
+from bursty.report.style import GREY, grouped_panels, legend, look
 from bursty.report.typeset import number
+
+# Additive smoothing's perplexity would squeeze all the others into one corner.
+_SCALE = 3
 
 
 def draw_good_sentences(table: pd.DataFrame) -> Figure:
-    figure, groups = grouped_panels(table, ["corpus", "corruption"], height=2.2)
+    figure, groups = grouped_panels(table, ["corpus", "corruption"], height=2.4)
     for axes, rows in groups:
-        for row in rows[np.isfinite(rows["perplexity"])].to_dict("records"):
+        near = rows["perplexity"] < _SCALE * rows["perplexity"].min()
+        for row in rows[near].to_dict("records"):
             marks = look(row["method"])
             # Without lines, dashes cannot set the back-off forms apart.
             if marks["linestyle"] != "-":
@@ -21,7 +25,12 @@ def draw_good_sentences(table: pd.DataFrame) -> Figure:
             axes.vlines(row["perplexity"], low, high, color=marks["color"], linewidth=0.6)
             marks["linestyle"] = "none"
             axes.plot(row["perplexity"], share, **marks)
-        axes.set(xscale="log", xlabel="Test perplexity", ylabel="Real sentence preferred (%)")
+        axes.set(xlabel="Test perplexity", ylabel="Real sentence preferred (%)")
+        far = [
+            f"{row['method']}: {row['preferred']:.0%} at {number(row['perplexity'], 0)}"
+            for row in rows[~near].to_dict("records")
+        ]
+        axes.set_title("\n".join(far), loc="right", fontsize=6.5, fontweight="normal", color=GREY)
     legend(figure)
     return figure
 
@@ -41,12 +50,12 @@ def section(tables: Tables) -> Section:
         worst, best = ranked[0], ranked[-1]
         finding = (
             f"On {corpus}, against {corruption} words, the real sentence wins from "
-            f"{worst['preferred']:.1%} of the time ({worst['method']}) to {best['preferred']:.1%} "
-            f"({best['method']})."
+            f"{worst['preferred']:.1%} of the time ({worst['method']}, with {worst['tied']:.0%} "
+            f"ties) to {best['preferred']:.1%} ({best['method']})."
         )
         if finite["preferred"].nunique() > 2:
             correlation = finite["perplexity"].corr(finite["preferred"], method="spearman")
-            finding += f" Its rank correlation with perplexity is {number(correlation, 2)}."
+            finding += f" The rank correlation with perplexity is {number(correlation, 2)}."
         findings.append(finding)
     infinite = table[np.isinf(table["perplexity"])]
     if len(infinite):

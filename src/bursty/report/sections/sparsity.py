@@ -49,7 +49,7 @@ def show_sparsity(table: pd.DataFrame) -> pd.DataFrame:
 def section(tables: Tables) -> Section:
     table = tables["sparsity"]
     findings = []
-    for corpus, rows in _with_all_text(table).groupby("corpus", sort=False):
+    for corpus, rows in _with_all_text(table).dropna(subset="unseen").groupby("corpus", sort=False):
         by_order = rows.to_dict("records")
         top = by_order[-1]
         first = next((row for row in by_order if row["mle_zero_tokens"] > 0), None)
@@ -63,7 +63,7 @@ def section(tables: Tables) -> Section:
                 f"where it gives {first['mle_zero_sentences']:.0%} of the sentences probability 0."
             )
         findings.append(finding)
-    caption = "Shares of the test text, after all the training text. Rare words are already <unk>."
+    caption = "Shares of the test text, after all the training text. <unk> counts as one word."
     return Section(
         "Sparsity",
         "How much of a new text has never been seen, and can maximum likelihood cope?",
