@@ -100,7 +100,7 @@ protocols:
     test_share: 0.2
   language-model:
     tokenizer: whitespace
-    min_count: 1
+    min_count: null # 2, or 1 for text that has its own <unk>
     vocabulary: null
 
 corpora:

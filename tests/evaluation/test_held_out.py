@@ -30,11 +30,12 @@ def test_of_ten_documents_the_last_two_are_held_out_with_their_copies():
 
 
 def test_one_long_text_is_cut_into_runs_of_lines(caplog):
+    caplog.set_level("INFO", "bursty")
     parts = parts_of("\n".join(numbered(range(300))))
     assert words(parts["test"])[:4] == numbered([27, 28, 29, 57])
     assert [part.n_documents for part in parts.values()] == [80, 10, 10]
     assert sorted(w for part in parts.values() for w in words(part)) == sorted(numbered(range(300)))
-    assert "held out" in caplog.text
+    assert "one is held out for tuning and one for testing" in caplog.text
 
 
 def test_a_given_part_is_left_as_it_is():
@@ -51,12 +52,20 @@ def test_too_little_text_is_refused():
 
 def test_rare_training_words_are_unknown_everywhere():
     given = "a a b", Document("b c c", split="valid"), Document("a c", split="test")
-    parts = share_vocabulary(parts_of(*given), min_count=2)
+    parts = share_vocabulary(parts_of(*given), None)
     assert [" ".join(words(part)) for part in parts.values()] == [
         "a a <unk>",
         "<unk> <unk> <unk>",
         "a <unk>",
     ]
+
+
+def test_text_with_its_own_unknown_word_keeps_its_vocabulary(caplog):
+    held_out = Document("b", split="valid"), Document("b z", split="test")
+    assert words(share_vocabulary(parts_of("<unk> b", *held_out), None)["test"]) == ["b", "<unk>"]
+    assert "perplexity_known" not in caplog.text
+    share_vocabulary(parts_of("a b", *held_out), 1)
+    assert "compare perplexity_known" in caplog.text
 
 
 def test_a_one_word_text_wins_only_with_a_vocabulary_of_its_own(cases, tmp_path):
@@ -65,7 +74,8 @@ def test_a_one_word_text_wins_only_with_a_vocabulary_of_its_own(cases, tmp_path)
 
     def measure(name, word_list):
         held_out = Document(test, split="valid"), Document(test, split="test")
-        parts = share_vocabulary(parts_of((folder / name).read_text(), *held_out), 1, word_list)
+        parts = parts_of((folder / name).read_text(), *held_out)
+        parts = share_vocabulary(parts, None if word_list else 1, word_list)
         perplexity = NgramModel(order=2).fit(parts["train"]).perplexity(parts["test"])
         return perplexity, describe_running_text(**parts)["unknown_rate"]
 

@@ -89,7 +89,7 @@ def test_a_second_run_tries_the_host_again_and_touches_nothing(run):
         ),
         ({"seed": 1}, {"folds topics", *FITS, *SUMMARIES, "corpus_table"}),
         (
-            {"corpora": {"prose": {"protocol": {"min_count": 2}}}},
+            {"corpora": {"prose": {"protocol": {"min_count": 3}}}},
             {"tokenize_text prose", "corpus_table"},
         ),
     ],

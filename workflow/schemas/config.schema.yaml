@@ -135,7 +135,7 @@ properties:
         additionalProperties: false
         properties: &for-text
           tokenizer: *tokenizer
-          min_count: *positive
+          min_count: {type: [integer, "null"], minimum: 1}
           vocabulary: {type: [string, "null"]}
 
   corpora:

@@ -39,7 +39,10 @@ def add_lm_compare(commands: Commands) -> None:
     words = parser.add_mutually_exclusive_group()
     words.add_argument("--vocab", metavar="FILE", help="the words to know; the rest are <unk>")
     words.add_argument(
-        "--min-count", type=at_least(1), metavar="N", help="rarer training words become <unk>"
+        "--min-count",
+        type=at_least(1),
+        metavar="N",
+        help="rarer training words become <unk> (default: 2, or 1 if TEXT has its own <unk>)",
     )
     add_reading_options(parser)
 
@@ -85,6 +88,8 @@ def _reproduce(options: argparse.Namespace) -> None:
 
 
 def _compare_lms(options: argparse.Namespace) -> None:
+    from bursty.pipeline.config import read_yaml
+    from bursty.pipeline.location import ROOT
     from bursty.pipeline.own_corpus import lasting_path, own_corpus
 
     _check_folder(options.output)
@@ -99,6 +104,8 @@ def _compare_lms(options: argparse.Namespace) -> None:
     study = config["language_models"] = {}
     if options.order:
         study["orders"] = list(range(1, options.order + 1))
+        usual = read_yaml(ROOT / "config.yaml")["language_models"]["curve_orders"]
+        study["curve_orders"] = sorted({min(order, options.order) for order in usual})
     if options.methods:
         study["methods"] = list(dict.fromkeys(options.methods))
     _run(options, config, "perplexity", ["all"])
@@ -133,8 +140,34 @@ def _run(
     results = options.output / "results"
     main_table = results / "tables" / f"{table}.md"
     if main_table.exists():
-        print(main_table.read_text(encoding="utf-8"), flush=True)
+        print(
+            main_table.read_text(encoding="utf-8"),
+            _caveat(results / "tables", table),
+            sep="",
+            end="",
+            flush=True,
+        )
     logging.getLogger("bursty").info(
         "open %s; tables are in %s, figures in %s",
         *(results / name for name in ("report.html", "tables", "figures")),
     )
+
+
+def _caveat(tables: Path, main_table: str) -> str:
+    """What the main table must not be read without."""
+    from bursty.corpora.request import listing
+    from bursty.tables import read_table
+
+    if main_table == "perplexity":
+        corpus = read_table(tables / "corpora.csv").iloc[0]
+        return (
+            f"\nAll methods share one vocabulary of {corpus['vocabulary']:,} words; "
+            f"{corpus['unknown_rate']:.1%} of the test tokens are unknown words.\n"
+        )
+    if main_table == "accuracy":
+        top = read_table(tables / "top_words.csv")
+        if words := top["word"][top["giveaway"]].tolist():
+            return (
+                f"\nThese words give a label away; check that they are no leak: {listing(words)}\n"
+            )
+    return ""

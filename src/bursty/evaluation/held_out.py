@@ -12,12 +12,16 @@ from bursty.evaluation.copies import first_copies
 from bursty.evaluation.headings import Headings
 from bursty.outputs import PathLike
 from bursty.text.store import TokenStore, tokenize
+from bursty.text.vocabulary import UNK
 
 PARTS = ("train", "valid", "test")
+_PURPOSES = {"valid": "tuning", "test": "testing"}
 _PERIOD = 10
 # With fewer documents than this, a tenth of them is no fair sample, so they are cut into runs.
 _ENOUGH_DOCUMENTS = 30
 _RUNS = 100
+
+log = logging.getLogger("bursty")
 
 
 def divide(store: TokenStore, headings: Headings) -> dict[str, TokenStore]:
@@ -44,9 +48,9 @@ def divide(store: TokenStore, headings: Headings) -> dict[str, TokenStore]:
         places = numbers % period - (period - len(missing))
         divided["train"] = text.select(places < 0)
         divided |= {part: text.select(places == place) for place, part in enumerate(missing)}
-        logging.getLogger("bursty").warning(
-            "one in %d of the %d %s is held out as %s text",
-            *(period, text.n_documents, unit, " text, and one as ".join(missing)),
+        log.info(
+            "of every %d %s, one is held out for %s",
+            *(period, unit, " and one for ".join(_PURPOSES[part] for part in missing)),
         )
     for part, text in divided.items():
         if not len(text.tokens):
@@ -55,16 +59,32 @@ def divide(store: TokenStore, headings: Headings) -> dict[str, TokenStore]:
 
 
 def share_vocabulary(
-    parts: dict[str, TokenStore], min_count: int, word_list: PathLike | None = None
+    parts: dict[str, TokenStore], min_count: int | None, word_list: PathLike | None = None
 ) -> dict[str, TokenStore]:
-    """All parts in the words of a file, or in those seen `min_count` times in training."""
+    """All parts in the words of a file, or in those seen `min_count` times in training.
+
+    With neither, the words seen once stand in for unknown ones, unless the text has its own
+    `<unk>`. Never seen in training, `<unk>` gets all of a back-off model's spare mass and hardly
+    any of an interpolated model's, which would decide the comparison.
+    """
+    train = parts["train"]
     if word_list is None:
-        vocabulary = parts["train"].frequent_words(min_count)
-    elif min_count == 1:
-        vocabulary = tokenize(read_text(word_list), parts["train"].tokenizer).vocabulary
+        min_count = min_count or (1 if UNK in train.tokens else 2)
+        vocabulary = train.frequent_words(min_count)
+    elif min_count is None:
+        vocabulary = tokenize(read_text(word_list), train.tokenizer).vocabulary
     else:
         raise BurstyError("both a vocabulary and a min_count choose the words; give only one")
-    return {part: text.with_vocabulary(vocabulary) for part, text in parts.items()}
+    shared = {part: text.with_vocabulary(vocabulary) for part, text in parts.items()}
+    if mapped := len(shared["train"].unknown):
+        reason = "are not in the vocabulary" if word_list else f"occur under {min_count} times"
+        log.info("%d words of the training text %s and become <unk>", mapped, reason)
+    if UNK in shared["test"].tokens and UNK not in shared["train"].tokens:
+        log.warning(
+            "the test text has unknown words and the training text none, so perplexity mostly "
+            "shows each method's guess at them; compare perplexity_known in perplexity.csv"
+        )
+    return shared
 
 
 def _in_runs(text: TokenStore) -> TokenStore:

@@ -117,15 +117,21 @@ def _typed(value: Any, schema: Any) -> Any:
 def _check_names(key: str, names: list[str], known: Mapping[str, Any]) -> None:
     for name in names:
         if name not in known:
-            raise BurstyError(f"config: {key}: unknown name '{name}'{_suggestion(name, [*known])}")
+            raise BurstyError(_unknown_name(key, name, list(known)))
+
+
+def _unknown_name(key: str, name: str, known: list[str]) -> str:
+    return f"config: {key}: unknown name '{name}'{_suggestion(name, known)}"
 
 
 def _explained(error: Any) -> str:
-    place = [str(part) for part in error.absolute_path]
+    place = [str(part) for part in error.absolute_path if not isinstance(part, int)]
     if error.validator == "additionalProperties":
         known = list(error.schema.get("properties", {}))
         key = next(key for key in error.instance if key not in known)
         return f"config: unknown key '{'.'.join([*place, key])}'" + _suggestion(key, known)
+    if error.validator == "enum":
+        return _unknown_name(".".join(place), str(error.instance), error.validator_value)
     return f"config: {'.'.join(place)}: {error.message}"
 
 
