@@ -15,7 +15,8 @@ def draw_chomsky(runs: pd.DataFrame) -> Figure:
     for axes, rows in groups:
         models = rows.groupby("model", sort=False)
         for place, (model, ratios) in enumerate(models["log10_ratio"]):
-            marks = look(str(model)) | {"linestyle": "none"}
+            marks = look(str(model))
+            marks["linestyle"] = "none"
             axes.plot(ratios, [place] * len(ratios), **marks)
         axes.axvline(0, color=BLACK, linewidth=0.6, zorder=1)
         axes.set_yticks(range(len(models)), rows["model"].str.removesuffix("-tuned").unique())
