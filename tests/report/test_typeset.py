@@ -48,7 +48,13 @@ def test_latex_keeps_other_scripts_for_the_engines_that_set_them():
     assert r"é\_\$" in text and r"\Umathchar Ж\else [U+0416]" in text and r"\toprule" in text
 
 
+def test_a_long_latex_table_is_cut_into_pages_and_loses_no_row():
+    text = latex(pd.DataFrame({"n": range(2, 102)}))
+    assert text.count(r"\toprule") == 3
+    assert re.findall(r"^(\d+) ", text, re.MULTILINE) == [str(n) for n in range(2, 102)]
+
+
 def test_numbers_for_readers():
     values = [0.85349, 141.186, 3307.9, -0.02, 2e-7, np.inf, np.nan, 0]
-    expected = ["0.853", "141.19", "3,308", "−0.020", "2.0e-07", "∞", "–", "0.000"]
+    expected = ["0.853", "141.19", "3,307.90", "−0.020", "2.0e-07", "∞", "–", "0.000"]
     assert [number(value) for value in values] == expected

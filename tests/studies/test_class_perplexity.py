@@ -34,13 +34,18 @@ def test_each_document_is_scored_by_its_own_class_trained_without_it():
 
 
 def test_the_pseudocount_maximises_the_leave_one_out_likelihood():
-    counts = np.random.default_rng(0).multinomial(15, 0.5 ** np.arange(1, 41), 12)
+    counts = np.random.default_rng(1).multinomial(15, 0.2 * 0.8 ** np.arange(40), 12)
+
+    # Other classes hold the even words. An odd word that only one document has is not scored.
+    in_training = np.maximum(counts.sum(axis=0) + 3 * (np.arange(40) % 2 == 0), 1)
+    scored = counts * (in_training > counts)
+    assert 0 < scored.sum() < counts.sum()
 
     def likelihood(pseudocount):
         others = counts.sum(axis=0) - counts + pseudocount
-        return (counts * np.log(others / others.sum(axis=1, keepdims=True))).sum()
+        return (scored * np.log(others / others.sum(axis=1, keepdims=True))).sum()
 
-    best = best_pseudocount(as_counts(counts))
+    best = best_pseudocount(as_counts(counts), in_training)
     assert likelihood(best) >= max(map(likelihood, np.geomspace(1e-4, 100, 60))) - 1e-6
 
 

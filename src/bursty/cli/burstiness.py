@@ -121,7 +121,9 @@ def _print(tables: "dict[str, DataFrame]", as_json: bool) -> None:
         print_json(**bare)
         return
     for name in ("count_bands", "word_counts"):
-        bare[name] = bare[name][bare[name]["count"].isin(_PRINTED_COUNTS)]
-    bare["class_perplexity"] = bare["class_perplexity"].drop(columns="sd")
+        bare[name] = bare[name][bare[name]["count"].isin(_PRINTED_COUNTS)].map(
+            lambda value: f"{value:.2e}" if isinstance(value, float) else value
+        )
+    bare["class_perplexity"] = bare["class_perplexity"][["model", "perplexity", "ratio"]]
     bare["urn_samples"] = bare["urn_samples"].drop(columns="repeated")
     print_tables({title: bare[name] for name, title in _TITLES.items()})

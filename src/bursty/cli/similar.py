@@ -36,7 +36,9 @@ def add_commands(commands: Commands) -> None:
     asked.add_argument("--queries", metavar="DATA", help="documents, each of them a query")
     parser.add_argument("--top", type=at_least(1), default=10, metavar="K", help="default: 10")
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--method", choices=_METHODS, help=f"default: {_METHODS[0]}")
+    choice.add_argument(
+        "--method", choices=_METHODS, help=f"default: {_METHODS[0]}; tf-idf often finds more"
+    )
     choice.add_argument(
         "--compare", action="store_true", help="print each method's precision at K instead"
     )

@@ -39,7 +39,7 @@ STUDIES: dict[str, Study] = {
     "verdicts": Study(("replication",)),
     "corpora": Study(("corpora",)),
     "burstiness": Study(
-        ("class_perplexity", "word_repeats", "bursty_words", "urn_samples"),
+        ("class_perplexity", "word_repeats", "bursty_words"),
         (
             Plot(
                 "burstiness",
@@ -118,7 +118,7 @@ STUDIES: dict[str, Study] = {
                 "perplexity",
                 ("perplexity",),
                 "Test perplexity against order, tuned where a method has been; lower is better. "
-                "Each right panel enlarges the foot of the left. Infinite values are left out.",
+                "Each right panel enlarges the foot of the left. MLE is left out.",
             ),
             Plot(
                 "learning_curve",

@@ -37,7 +37,7 @@ def write_page(paths: Iterable[PathLike], results: PathLike) -> None:
                 for plot in study.plots
                 if plot.tables[0] in tables and every_table.keys() >= set(plot.tables)
             ],
-            "sources": [table for table in study.typeset if table in tables],
+            "sources": [table for table in study.tables if table in tables],
         }
         for name, study in STUDIES.items()
         if study.typeset[0] in tables

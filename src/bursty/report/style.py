@@ -173,6 +173,8 @@ def notice(message: str) -> Figure:
 @contextmanager
 def styled(text: str = "") -> Iterator[None]:
     """Draw and save inside this. `text` holds the users' words that the figure may show."""
+    # It would report each fallback font that has no bold.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     settings = {**_SETTINGS, "font.family": _fonts_for(text)}
     with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # _fonts_for has said so, once

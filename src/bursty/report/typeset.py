@@ -8,6 +8,9 @@ import pandas as pd
 
 MISSING = "–"
 
+_WRAPPED_WIDTH = 40
+_PAGE_LINES = 46
+
 _LATEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     # Braces keep these from joining a neighbour, or being read as an option of `\\`.
@@ -31,15 +34,16 @@ _PDFLATEX_ACCENTS = "\u0300\u0301\u0302\u0303\u0306\u0307\u0308\u030a\u030b\u030
 
 
 def number(value: float, decimals: int | None = None) -> str:
-    """`value` for a reader; without `decimals`, to about three significant digits."""
+    """`value` for a reader; without `decimals`, with fewer of them as it grows."""
     if pd.isna(value):
         return MISSING
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    if decimals is None and value != 0 and not 1e-3 <= abs(value) < 1e9:
+    if decimals is None and value != 0 and not 1e-4 <= abs(value) < 1e9:
         return f"{value:.1e}"
     if decimals is None:
-        decimals = 0 if abs(value) >= 1000 else 2 if abs(value) >= 10 else 3
+        size = abs(value)
+        decimals = 0 if size >= 1e5 else 2 if size >= 10 else 4 if 0 < size < 1e-3 else 3
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
@@ -94,19 +98,24 @@ def _markdown_text(text: str) -> str:
 
 
 def latex(table: pd.DataFrame) -> str:
-    r"""A `tabular` to `\input` into a document that loads booktabs."""
+    r"""To `\input` into a document that loads booktabs: a `tabular`, or one for each page."""
     header, rows, numeric = cells(table)
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     # Columns of sentences share what the others leave of the line.
-    wrapped = [width > 40 for width in widths]
-    share = 0.5 / max(1, sum(wrapped))
+    wrapped = [width > _WRAPPED_WIDTH for width in widths]
+    share = 0.4 / max(1, sum(wrapped))
     alignment = "".join(
         rf"p{{{share:.2f}\linewidth}}" if wrap else "r" if right else "l"
         for wrap, right in zip(wrapped, numeric, strict=True)
     )
-    lines = [" & ".join(map(_latex_text, row)) + r" \\" for row in [header, *rows]]
-    body = [r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
-    return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}", ""])
+    heading, *lines = (" & ".join(map(_latex_text, row)) + r" \\" for row in [header, *rows])
+    top = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", heading, r"\midrule"]
+    # A tabular never breaks, and rows past the foot of the page would be lost.
+    step = max(1, _PAGE_LINES // math.ceil(max(widths) / _WRAPPED_WIDTH))
+    return "\n".join(
+        "\n".join([*top, *lines[start : start + step], r"\bottomrule", r"\end{tabular}", ""])
+        for start in range(0, max(1, len(lines)), step)
+    )
 
 
 def _latex_text(text: str) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.optimize import minimize_scalar
 
 from bursty.arrays import Array
-from bursty.documents.counts import Counts, as_counts
+from bursty.documents.counts import Counts, as_counts, with_values
 from bursty.documents.dcm_fit import fit_alpha
 from bursty.documents.distribution import DirichletMultinomial, smoothed
 from bursty.documents.edcm import edcm_logpmf, fit_edcm
@@ -32,34 +32,40 @@ def _perplexities(fold: Fold) -> Array:
     train, test = as_counts(fold.train_counts), as_counts(fold.test_counts)
     if not test.nnz:
         return np.full(len(MODELS), np.nan)
-    total = np.zeros(len(MODELS))
+    total, in_training = np.zeros(len(MODELS)), train.sum(axis=0)
     for label in np.unique(fold.test_labels):
         own_train, own_test = train[fold.train_labels == label], test[fold.test_labels == label]
-        total += list(_log_probabilities(own_train, own_test))
+        total += list(_log_probabilities(own_train, own_test, in_training))
     return np.asarray(np.exp(-total / test.sum()))
 
 
-def _log_probabilities(train: Counts, test: Counts) -> Iterator[float]:
+def _log_probabilities(train: Counts, test: Counts, in_training: Array) -> Iterator[float]:
     """In the order of `MODELS`."""
     totals, tested = train.sum(axis=0), test.sum(axis=0)
-    for pseudocount in (1.0, best_pseudocount(train)):
+    for pseudocount in (1.0, best_pseudocount(train, in_training)):
         shares = (totals + pseudocount) / (totals.sum() + pseudocount * len(totals))
         yield tested @ np.log(shares)
     yield DirichletMultinomial(smoothed(fit_alpha(train))).logpmf(test, coefficient=False).sum()
     yield edcm_logpmf(test, smoothed(fit_edcm(train)), coefficient=False).sum()
 
 
-def best_pseudocount(counts: Counts) -> float:
-    """The pseudocount under which each document is likeliest, given all the others."""
+def best_pseudocount(counts: Counts, in_training: Array) -> float:
+    """The pseudocount under which each of a class's documents is likeliest, given the others.
+
+    A test document is scored on the training vocabulary alone. So here a word is scored only if
+    its count `in_training`, over all classes, would keep it there without the document.
+    """
     totals, lengths = counts.sum(axis=0), counts.sum(axis=1)
-    if np.count_nonzero(lengths) < 2:
+    known = in_training[counts.indices] - counts.data >= in_training.min()
+    if not known.any():
         return 1.0
+    scored = with_values(counts, counts.data * known)
     elsewhere, which = np.unique(totals[counts.indices] - counts.data, return_inverse=True)
-    tokens = np.bincount(which, counts.data)
+    by_count, by_document = np.bincount(which, scored.data), scored.sum(axis=1)
 
     def loss(log_pseudocount: float) -> float:
         pseudocount = np.exp(log_pseudocount)
-        denominators = lengths.sum() - lengths + pseudocount * len(totals)
-        return float(lengths @ np.log(denominators) - tokens @ np.log(elsewhere + pseudocount))
+        sizes = lengths.sum() - lengths + pseudocount * len(totals)
+        return float(by_document @ np.log(sizes) - by_count @ np.log(elsewhere + pseudocount))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-12, 8), method="bounded").x))

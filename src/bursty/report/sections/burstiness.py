@@ -123,7 +123,7 @@ def _perplexities(table: pd.DataFrame) -> list[str]:
     for row in dcm.to_dict("records"):
         findings[0] += (
             f" Over the splits of {row['corpus']}, the first ranges from "
-            f"{row['lowest_ratio']:.2f} to {row['highest_ratio']:.2f}."
+            f"{row['lowest_ratio']:.3f} to {row['highest_ratio']:.3f}."
         )
     if (fair >= 1).any():
         findings.append(

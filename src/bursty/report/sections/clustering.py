@@ -24,6 +24,11 @@ def section(tables: Tables) -> Section:
         close = [row["method"] for row in others if row["highest"] >= first["lowest"]]
         overlap = f"; its runs overlap those of {listing(close)}" if close else ""
         leaders.append(f"On {corpus}, {first['method']} leads ({number(first['nmi'])}){overlap}.")
+    if "edcm-mixture" in set(table["method"]) and table["method"].nunique() > 1:
+        nmi = table.pivot(index="corpus", columns="method", values="nmi")
+        wins = nmi.index[nmi["edcm-mixture"] > nmi.drop(columns="edcm-mixture").max(axis=1)]
+        where = listing(wins) if len(wins) else "no corpus"
+        leaders.append(f"The bursty model, edcm-mixture, beats the others on {where}.")
     return Section(
         "Clustering",
         "Without labels, does a mixture of bursty models recover the classes better?",

@@ -41,7 +41,9 @@ def section(tables: Tables) -> Section:
         f"{counts.get(DIFFERS, 0)} differ and {counts.get(NOT_RUN, 0)} were not run."
     ]
     for note, rows in shown[table["status"] == DIFFERS].groupby(table["note"], sort=False):
-        findings.append(f"Did not replicate. {_differences(rows)}. {note}")
+        findings.append(
+            f"Did not replicate (measured against published). {_differences(rows)}. {note}"
+        )
     for note, rows in table[table["status"] == NOT_RUN].groupby("note", sort=False):
         corpora = listing(rows["corpus"].unique())
         findings.append(f"Not run, on {corpora}: {str(note).rstrip('.')}.")
