@@ -130,7 +130,7 @@ def test_an_infinite_perplexity_is_shown_with_its_cause(train, ask, cases):
 def test_a_vocabulary_each_makes_perplexities_incomparable(train, ask, cases):
     test = cases / "vocabulary-size/test.txt"
     models = (
-        train(f"vocabulary-size/train_{size}.txt", "--order", 3) for size in ("small", "large")
+        train(f"vocabulary-size/train_{size}.txt", "--order", 2) for size in ("small", "large")
     )
     answers = [ask("perplexity", model, test) for model in models]
     assert [answer["perplexity"] for answer in answers] == pytest.approx([5.74, 16.83], abs=0.005)

@@ -52,6 +52,12 @@ def test_tokens_are_those_of_the_plain_rule_whatever_the_batch_size(tokenizer, m
         np.testing.assert_array_equal(store.documents, whole.documents)
 
 
+def test_invisible_characters_neither_split_words_nor_make_them():
+    text = "می\u200cخواهم ශ්\u200dරී Sil\xadbe 👩\u200d💻 ❤\ufe0f ok\u200d"
+    expected = ["می\u200cخواهم", "ශ්\u200dරී", "silbe", "ok"]
+    assert tokenize(text, "words").vocabulary.words[3:] == expected
+
+
 def test_every_space_of_str_split_separates_words():
     spaces = [chr(code) for code in range(0x110000) if chr(code).isspace()]
     assert tokenize("a".join(spaces)).vocabulary.words[3:] == ["a"]

@@ -10,14 +10,16 @@ import numpy as np
 from bursty.arrays import Array
 from bursty.corpora.streams import read_text
 from bursty.errors import BurstyError
-from bursty.jit import kernel, prefetch
+from bursty.jit import kernel
+from bursty.machine import prefetch
 from bursty.ngram.arpa_lines import BadLine, Entries, field_text, parse_entries
 from bursty.ngram.arpa_writer import TOKENIZER_NOTE, ZERO, ZERO_NOTE
 from bursty.ngram.backoff import Backoff
 from bursty.ngram.counts import tally
 from bursty.ngram.editing import trie_of
+from bursty.ngram.search import with_fences
 from bursty.ngram.smoothing import MAX_ORDER
-from bursty.ngram.trie import Trie, check_size, find_children
+from bursty.ngram.trie import Trie, check_size
 from bursty.outputs import PathLike
 from bursty.parallel import ordered_map
 from bursty.text.interning import ABSENT
@@ -203,11 +205,12 @@ def _read_level(
     declared: int,
 ) -> list[_Level]:
     order = len(levels) + 1
+    indexes = [with_fences(level.words) for level in levels]
 
     def contexts(rows: Array) -> Array:
         nodes = np.ascontiguousarray(rows[:, 0])
         for column, level in enumerate(levels[1:], 1):
-            nodes = find_children(level.starts, level.words, nodes, rows[:, column])
+            nodes = indexes[column].children(level.starts, nodes, rows[:, column])
         return nodes
 
     def read(text: str) -> tuple[_Piece, int]:
@@ -227,6 +230,7 @@ def _read_level(
         levels = _with_contexts(
             known, levels, np.concatenate([piece.orphans[:, :-1] for piece in pieces])
         )
+        indexes = [with_fences(level.words) for level in levels]
         for piece in pieces:
             whole = rows[piece.parents] if len(rows) else piece.orphans[:, :-1]
             whole[piece.parents < 0] = piece.orphans[:, :-1]

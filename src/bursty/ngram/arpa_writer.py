@@ -6,7 +6,8 @@ import os
 import numpy as np
 
 from bursty.arrays import Array
-from bursty.jit import inline, kernel, prefetch, store8
+from bursty.jit import inline, kernel
+from bursty.machine import prefetch, store8
 from bursty.ngram.backoff import Backoff
 from bursty.ngram.workspace import Workspace, blocks_of
 from bursty.outputs import PathLike, atomic_write

@@ -1,17 +1,22 @@
 """A back-off model as arrays, and the one scorer that serves every smoothing method."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from bursty.arrays import Array
 from bursty.jit import inline, kernel
-from bursty.ngram.trie import MISSING, TILE, Trie, search_tile
+from bursty.machine import prefetch, unpredictable
+from bursty.ngram.search import MISSING, SEARCH_SCRATCH, TILE, locate, narrow
+from bursty.ngram.trie import Trie
 from bursty.ngram.workspace import Workspace, blocks_of
 from bursty.parallel import ordered_map
 from bursty.text.vocabulary import BOS
 
-SCRATCH = 8 * TILE
+SCRATCH = SEARCH_SCRATCH + 3 * TILE
+Tables: TypeAlias = tuple[Array, Array, Array, Array, Array, Array]
 
 
 class Backoff:
@@ -34,12 +39,10 @@ class Backoff:
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Backoff":
         return cls(Trie.from_arrays(arrays), arrays["probabilities"], arrays["weights"])
 
-    @property
-    def tables(self) -> tuple[Array, Array, Array, Array, Array]:
-        """The arguments that `score_tokens` begins with."""
+    @cached_property
+    def tables(self) -> Tables:
         trie = self.trie
-        values = self.all_probabilities, self.all_weights
-        return trie.offsets, trie.all_words, trie.all_starts, *values
+        return trie.offsets, trie.all_starts, *trie.index, self.all_probabilities, self.all_weights
 
     def has_zeros(self, workspace: Workspace | None = None) -> bool:
         """Whether some word other than `<s>` can have probability 0."""
@@ -52,7 +55,7 @@ class Backoff:
         """log10 p of each token; 0 for `<s>`. A MISSING token gets -inf, and clears the context."""
         tokens = np.require(tokens, np.int32, "CW")
         scores = np.empty(len(tokens), np.float32)
-        _score(*self.tables, tokens, scores)
+        _score(self.tables, tokens, scores)
         return scores
 
     def conditional(self, rows: Array) -> Array:
@@ -71,7 +74,7 @@ class Backoff:
         trie = self.trie
         if trie.order == 1:
             return []
-        nodes = _walk_ending(*self.tables[:3], np.array(history[1 - trie.order :], np.int32))
+        nodes = _walk_ending(*self.tables[:4], np.array(history[1 - trie.order :], np.int32))
         return [
             (slice(trie.starts[level][node], trie.starts[level][node + 1]), level, node)
             for level, node in enumerate(nodes.tolist())
@@ -90,75 +93,73 @@ class Backoff:
 
 
 @kernel
-def _walk_ending(offsets: Array, words: Array, starts: Array, history: Array) -> Array:
+def _walk_ending(
+    offsets: Array, starts: Array, words: Array, fences: Array, history: Array
+) -> Array:
     """Entry k is the node of the last k + 1 words."""
-    nodes, parents = history.copy(), history.copy()
-    ending = np.empty(len(history), np.int32)
-    scratch = np.empty(4 * TILE, np.uint32)
+    nodes, ending = history.copy(), history.copy()
+    scratch = np.empty(SEARCH_SCRATCH, np.int64)
     for level in range(len(history)):
-        size = len(history) - level
+        size, here = len(history) - level, offsets[level]
         if level:
-            bounds, children = starts[offsets[level - 1] + level - 1 :], words[offsets[level] :]
-            search_tile(bounds, children, parents[:size], history[level:], nodes, scratch)
+            bounds = starts[offsets[level - 1] + level - 1 :]
+            narrow(bounds, words, fences, here, nodes[:size], history[level:], scratch)
+            for i in range(size):
+                nodes[i] = locate(words, here, i, history[level + i], scratch)
         ending[level] = nodes[size - 1]
-        nodes, parents = parents, nodes
     return ending
 
 
 @kernel
-def _score(
-    offsets: Array,
-    words: Array,
-    starts: Array,
-    probabilities: Array,
-    weights: Array,
-    tokens: Array,
-    scores: Array,
-) -> None:
-    scratch = np.empty(SCRATCH, np.uint32)
-    score_tokens(offsets, words, starts, probabilities, weights, tokens, scores, scratch)
+def _score(tables: Tables, tokens: Array, scores: Array) -> None:
+    score_tokens(tables, tokens, scores, np.empty(SCRATCH, np.int64))
 
 
 @inline
-def score_tokens(
-    offsets: Array,
-    words: Array,
-    starts: Array,
-    probabilities: Array,
-    weights: Array,
-    tokens: Array,
-    scores: Array,
-    scratch: Array,
-) -> None:
+def score_tokens(tables: Tables, tokens: Array, scores: Array, scratch: Array) -> None:
     """Score a tile of positions at a time, and each tile a level at a time."""
+    offsets, starts, words, fences, probabilities, weights = tables
     order = len(offsets) - 1
-    signed = scratch[4 * TILE :].view(np.int32)
-    nodes, parents, carried = signed[:TILE], signed[TILE:], signed[2 * TILE :]
-    carried[:order] = MISSING
-    zero = np.float32(0)
-    for first in range(0, len(tokens), TILE):
-        tile, out = tokens[first : first + TILE], scores[first:]
+    longest = scratch[SEARCH_SCRATCH:]
+    halves = scratch[SEARCH_SCRATCH + TILE :].view(np.int32)
+    nodes, wanted, places = halves, halves[TILE:], halves[2 * TILE :]
+    penalties = halves[3 * TILE :].view(np.float32)
+    zero, one = np.float32(0), np.uint64(1)
+    done = 0
+    while done < len(tokens):
+        # A tile begins with the context of its first new token.
+        first = max(0, done - order + 1)
+        tile = tokens[first : first + TILE]
+        last = np.uint64(len(tile) - 1)
+        for i in range(len(tile)):
+            nodes[i], places[i], longest[i], penalties[i] = tile[i], i, max(tile[i], 0), zero
         size = len(tile)
-        for i in range(size):
-            nodes[i] = tile[i]
-            out[i] = probabilities[np.uint32(tile[i])] if tile[i] >= 0 else -np.inf
         for level in range(1, order):
-            parents[0], carried[level] = carried[level], nodes[size - 1]
-            for i in range(1, size):
-                parents[i] = nodes[i - 1]
-            for i in range(size):
-                parents[i] = MISSING if tile[i] == BOS else parents[i]
             below, here = offsets[level - 1], offsets[level]
-            if below == here:
-                break
-            bounds = starts[below + level - 1 :]
-            search_tile(bounds, words[here:], parents[:size], tile, nodes, scratch)
-            # Masks in place of branches: an entry that is not needed reads the first one.
+            # Each n-gram that was found asks for its extension by the next token.
+            asked = np.uint64(0)
             for i in range(size):
-                listed = nodes[i] >= 0
-                backs_off = (parents[i] >= 0) & ~listed
-                weight = weights[np.uint64((below + parents[i]) * backs_off)]
-                own = probabilities[np.uint64((here + nodes[i]) * listed)]
-                out[i] = own if listed else out[i] + (weight if backs_off else zero)
-        for i in range(size):
-            out[i] = zero if tile[i] == BOS else out[i]
+                node, place = nodes[i], np.uint64(places[i])
+                word = tile[min(place + one, last)]
+                nodes[asked], wanted[asked], places[asked] = node, word, place + one
+                prefetch(weights, below + node)
+                asked += np.uint64((node >= 0) & (place < last) & (word != BOS))
+            size = np.int64(asked)  # type: ignore[assignment]
+            if size == 0:
+                break
+            narrow(starts[below + level - 1 :], words, fences, here, nodes[:size], wanted, scratch)
+            if level < order - 1:
+                # The next level's ranges lie beside the candidates, so both load at once.
+                for i in range(size):
+                    prefetch(starts, scratch[i] + level + 1)
+            for i in range(size):
+                place = np.uint64(places[i])
+                penalty = penalties[place] + weights[np.uint64(below + nodes[i])]
+                nodes[i] = child = locate(words, here, i, wanted[i], scratch)
+                longest[place] = unpredictable(child >= 0, here + child, longest[place])
+                penalties[place] = unpredictable(child >= 0, zero, penalty)
+                prefetch(probabilities, longest[place])
+        for i in range(done - first, len(tile)):
+            score = probabilities[np.uint64(longest[i])] + penalties[i] if tile[i] >= 0 else -np.inf
+            scores[np.uint64(first + i)] = zero if tile[i] == BOS else score
+        done = first + len(tile)

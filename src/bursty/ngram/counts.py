@@ -8,10 +8,12 @@ import numpy as np
 from bursty import storage
 from bursty.arrays import Array
 from bursty.errors import BurstyError
-from bursty.jit import kernel, prefetch
+from bursty.jit import kernel
+from bursty.machine import prefetch
+from bursty.ngram.search import with_fences
 from bursty.ngram.shards import Level, count_shard, count_words
 from bursty.ngram.smoothing import check_order
-from bursty.ngram.trie import Trie, check_size, find_children
+from bursty.ngram.trie import Trie, check_size
 from bursty.ngram.workspace import Growing, Workspace, blocks_of, runs_of
 from bursty.outputs import PathLike
 
@@ -107,7 +109,7 @@ def _link_suffixes(trie: Trie, level: int, parent_suffixes: Array, workspace: Wo
     def search(window: slice, is_first: bool) -> None:
         starts = workspace.resident(trie.starts[level - 2][window.start : window.stop + 1])
         offset = int(starts[0])
-        lower_words = workspace.resident(trie.words[level - 1][offset : starts[-1]])
+        lower = with_fences(workspace.resident(trie.words[level - 1][offset : starts[-1]]))
         if offset:
             starts -= offset
 
@@ -115,7 +117,7 @@ def _link_suffixes(trie: Trie, level: int, parent_suffixes: Array, workspace: Wo
             nodes = slice(bounds[run.start], bounds[run.stop])
             parents = np.empty(nodes.stop - nodes.start + 1, np.int32)
             _spread(parent_suffixes[run], bounds[run.start :], window.start, window.stop, parents)
-            found = find_children(starts, lower_words, parents[:-1], words[nodes])
+            found = lower.children(starts, parents[:-1], words[nodes])
             if is_first:
                 suffixes[nodes] = found
             else:
@@ -123,7 +125,7 @@ def _link_suffixes(trie: Trie, level: int, parent_suffixes: Array, workspace: Wo
 
         workspace.each(link, runs_of(bounds))
 
-    for window in runs_of(trie.starts[level - 2], max(1, workspace.spare // 8)):
+    for window in runs_of(trie.starts[level - 2], max(1, workspace.spare // 9)):
         search(window, window.start == 0)
     return suffixes
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from bursty.arrays import Array
-from bursty.jit import kernel, prefetch
+from bursty.jit import kernel
+from bursty.machine import prefetch
 from bursty.ngram.backoff import Backoff
 from bursty.ngram.counts import NgramCounts
 from bursty.ngram.smoothing import BACKOFF, smoother_module

@@ -8,6 +8,7 @@ import numpy as np
 from bursty.arrays import Array
 from bursty.jit import kernel
 from bursty.ngram.counts import NgramCounts
+from bursty.ngram.search import with_fences
 from bursty.ngram.smoothing.rule import LARGEST_COUNT, Choice, OrderStatistics, Rule, extra_count
 from bursty.ngram.workspace import Workspace, blocks_of
 from bursty.text.vocabulary import BOS
@@ -44,6 +45,8 @@ class HeldOut:
         self.size = len(positions)
         step = None if workspace.limit is None else _LOOK_UPS // 4
         reach = ngrams.trie.order - 1
+        if workspace.limit is not None:
+            ngrams.trie.index = with_fences(ngrams.trie.all_words, workspace)
 
         def walk(block: slice) -> Array:
             start = max(0, block.start - reach)

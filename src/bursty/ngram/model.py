@@ -1,9 +1,8 @@
 """The n-gram language model that users hold."""
 
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Self, overload
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from bursty.ngram.base import Corpus, LanguageModel, documents_of, holds_arpa, i
 from bursty.ngram.counts import NgramCounts, count_ngrams
 from bursty.ngram.estimate import smoother_for
 from bursty.ngram.sampling import Sampler
-from bursty.ngram.sentence import sentence_scorer
+from bursty.ngram.sentence import Scorer, sentence_scorer
 from bursty.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, check_order
 from bursty.ngram.training import (
     bytes_needed,
@@ -147,7 +146,7 @@ class NgramModel(LanguageModel):
 
     def _adopt(self, backoff: Backoff, vocabulary: Vocabulary) -> Self:
         self.backoff, self.vocabulary, self.order = backoff, vocabulary, backoff.trie.order
-        vars(self).pop("_score_sentence", None)
+        vars(self).pop("score", None)
         vars(self).pop("_sampler", None)
         return self
 
@@ -165,19 +164,11 @@ class NgramModel(LanguageModel):
     def distribution(self, context: Array) -> Array:
         return self.backoff.distribution(context)
 
-    @overload
-    def score(self, text: str) -> float: ...  # type: ignore[overload-overlap]
-    @overload
-    def score(self, text: Iterable[str]) -> Array: ...
-    def score(self, text: str | Iterable[str]) -> float | Array:
-        """log10 p of a sentence or document, `</s>` included; or an array of them for several."""
-        if isinstance(text, str) and not math.isnan(score := self._score_sentence(text)):
-            return score
-        return super().score(text)
-
     @cached_property
-    def _score_sentence(self) -> Callable[[str], float]:
-        return sentence_scorer(self.vocabulary, self.tokenizer, self.backoff)
+    def score(self) -> Scorer:  # type: ignore[override]
+        """log10 p of a sentence or document, `</s>` included; or an array of them for several."""
+        # Not a method, since one more Python call would add a tenth to a sentence's time.
+        return sentence_scorer(self, self.backoff)
 
     @cached_property
     def _sampler(self) -> Sampler:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bursty.arrays import Array
-from bursty.jit import kernel, prefetch
+from bursty.jit import kernel
+from bursty.machine import prefetch
 from bursty.ngram.workspace import Workspace, blocks_of, runs_of
 from bursty.parallel import ordered_map
 from bursty.text.store import add_counts

@@ -111,8 +111,7 @@ def _note_fallbacks(choices: list[Choice], sizes: list[int]) -> None:
     if orders:
         amounts = np.atleast_1d(choices[orders[0] - 1].parameters["discounts"])
         _log.warning(
-            "%s fell back to fixed discounts (%s): too few rare n-grams to estimate them from; "
-            "tuning on held-out text fits them",
+            "%s fell back to fixed discounts (%s): too few rare n-grams to estimate them from",
             name_orders(orders),
             ", ".join(f"{amount:g}" for amount in amounts),
         )

@@ -1,21 +1,19 @@
 """A set of n-grams as a trie in flat arrays, and searches in it."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from bursty.arrays import Array
 from bursty.errors import BurstyError
-from bursty.jit import count_below, inline, kernel, prefetch
+from bursty.jit import kernel
+from bursty.ngram.search import MISSING, Words, with_fences
 from bursty.ngram.workspace import Workspace
 from bursty.text.vocabulary import BOS
 
-MISSING = -1
 MOST_NODES = 2**31 - 1
-TILE = 256
-"""Searches that advance together, so that their memory loads overlap."""
-_LANES = 16
 
 
 class Trie:
@@ -55,6 +53,10 @@ class Trie:
     def order(self) -> int:
         return len(self.sizes)
 
+    @cached_property
+    def index(self) -> Words:
+        return with_fences(self.all_words)
+
     def by_level(self, values: Array) -> list[Array]:
         """Views, level by level, of an array with an entry per node."""
         return [values[start:end] for start, end in pairwise(self.offsets)]
@@ -83,7 +85,7 @@ class Trie:
 
     def children(self, level: int, parents: Array, words: Array) -> Array:
         """The node that follows each parent (a node of `level`) by each word, or MISSING."""
-        return find_children(self.starts[level], self.words[level + 1], parents, words)
+        return self.index.children(self.starts[level], parents, words, self.offsets[level + 1])
 
     def find(self, rows: Array) -> Array:
         """The node of each row of word ids, or MISSING."""
@@ -116,59 +118,6 @@ def check_size(count: int, what: str = "n-grams of one order") -> None:
         raise BurstyError(
             f"more than {MOST_NODES:,} {what}; use less text, a smaller vocabulary or a lower order"
         )
-
-
-def find_children(starts: Array, words: Array, parents: Array, wanted: Array) -> Array:
-    found = np.empty(len(parents), np.int32)
-    parents, wanted = (np.require(array, np.int32, "CW") for array in (parents, wanted))
-    _find_children(starts, words, parents, wanted, found)
-    return found
-
-
-@kernel
-def _find_children(
-    starts: Array, words: Array, parents: Array, wanted: Array, found: Array
-) -> None:
-    scratch = np.empty(4 * TILE, np.uint32)
-    for first in range(0, len(parents), TILE):
-        last = min(first + TILE, len(parents))
-        search_tile(starts, words, parents[first:last], wanted[first:], found[first:], scratch)
-
-
-@inline
-def search_tile(
-    starts: Array, words: Array, parents: Array, wanted: Array, found: Array, scratch: Array
-) -> None:
-    """Up to TILE binary searches in lockstep, free of branches that depend on the data."""
-    live, wide = scratch[:TILE], scratch[TILE:]
-    lows, sizes = scratch[2 * TILE :], scratch[3 * TILE :]
-    n_live = n_wide = np.uint64(0)
-    for query in range(len(parents)):
-        prefetch(starts, parents[query])
-        found[query] = MISSING
-        live[n_live] = query
-        n_live += np.uint64(parents[query] >= 0)
-    for query in live[:n_live]:
-        parent = np.uint64(parents[query])
-        low = starts[parent]
-        size = starts[parent + np.uint64(1)] - low
-        lows[query], sizes[query] = low, size
-        prefetch(words, low + (size >> 1))
-        wide[n_wide] = query
-        n_wide += np.uint64(size > _LANES)
-    while n_wide:
-        searching, n_wide = wide[:n_wide], np.uint64(0)
-        for query in searching:
-            half = sizes[query] >> np.uint64(1)
-            low = lows[query] + half * np.uint64(words[lows[query] + half] <= wanted[query])
-            size = sizes[query] - half
-            lows[query], sizes[query] = low, size
-            prefetch(words, low + (size >> np.uint64(1)))
-            wide[n_wide] = query
-            n_wide += np.uint64(size > _LANES)
-    for query in live[:n_live]:
-        below, equal = count_below(words, lows[query], sizes[query], wanted[query])
-        found[query] = (lows[query] + below + 1) * equal - 1
 
 
 @kernel

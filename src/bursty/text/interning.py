@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from bursty.arrays import Array
-from bursty.jit import inline, kernel, load8, prefetch, store8
+from bursty.jit import inline, kernel
+from bursty.machine import load8, prefetch, store8
 from bursty.text.spans import PADDING, Spans
 
 ABSENT = -1
@@ -36,8 +37,10 @@ class Interner:
         self.reserve(capacity)
 
     def reserve(self, capacity: int) -> None:
-        capacity = 1 << (capacity - 1).bit_length()
-        self.offsets = np.resize(self.offsets, capacity + 1)
+        capacity = 1 << (max(capacity, self.size) - 1).bit_length()
+        used = self.offsets[: self.size + 1]
+        self.offsets = np.zeros(capacity + 1, np.int64)
+        self.offsets[: len(used)] = used
         self.slots = np.zeros(4 * capacity, np.uint64)
         _rehash(self.slots, self.pool, self.offsets, self.size)
 
@@ -127,6 +130,11 @@ def find_one(
 
 
 @inline
+def prefetch_slot(slots: Array, buffer: Array, start: int, length: int) -> None:
+    prefetch(slots, _home(slots, buffer, start, length))
+
+
+@inline
 def copy_bytes(source: Array, start: int, length: int, target: Array, at: int) -> None:
     """Copy in machine words; up to seven bytes past the end are overwritten."""
     for done in range(0, length, 8):
@@ -191,7 +199,7 @@ def _find(
 ) -> None:
     for i in range(len(starts)):
         ahead = min(i + _LOOK_AHEAD, len(starts) - 1)
-        prefetch(slots, _home(slots, buffer, starts[ahead], ends[ahead] - starts[ahead]))
+        prefetch_slot(slots, buffer, starts[ahead], ends[ahead] - starts[ahead])
         numbers[i] = find_one(slots, pool, offsets, buffer, starts[i], ends[i] - starts[i])
 
 

@@ -1,5 +1,6 @@
 """What each tokenizer makes of a text. Nothing heavy is imported here."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 
@@ -9,17 +10,23 @@ SPACE = "▁"
 """How `characters` writes a space."""
 
 
-class _Keep(dict[int, int]):
+_JOINERS = "\u200c\u200d"  # part of the spelling of Persian and Indic words
+_INVISIBLE = "\xad\u2060\ufe0e\ufe0f"  # soft hyphen, word joiner, emoji style
+_LOOSE_JOINERS = re.compile(rf"(?<![^ \n])[{_JOINERS}]+|[{_JOINERS}]+(?![^ \n])")
+
+
+class _Keep(dict[int, int | None]):
     """A `str.translate` table that keeps newlines and some categories, and blanks the rest."""
 
     def __init__(self, categories: str) -> None:
-        super().__init__({ord("\n"): ord("\n")})
+        super().__init__({ord(kept): ord(kept) for kept in "\n" + _JOINERS})
+        self.update(dict.fromkeys(map(ord, _INVISIBLE)))
         self._categories = categories
 
     def __missing__(self, code: int) -> int:
         kept = unicodedata.category(chr(code))[0] in self._categories
-        self[code] = code if kept else ord(" ")
-        return self[code]
+        self[code] = result = code if kept else ord(" ")
+        return result
 
 
 _UNICODE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
@@ -37,7 +44,12 @@ def _whitespace(text: str, space: str = " ") -> str:
 
 def _runs_of(categories: str) -> Callable[[str], str]:
     keep = _Keep(categories)
-    return lambda text: unicodedata.normalize("NFC", text.lower()).translate(keep)
+
+    def runs(text: str) -> str:
+        text = unicodedata.normalize("NFC", text.lower()).translate(keep)
+        return _LOOSE_JOINERS.sub("", text) if "\u200c" in text or "\u200d" in text else text
+
+    return runs
 
 
 def _characters(text: str) -> str:
