@@ -1,2 +1,4 @@
 # Snakemake reads this by itself, since it lies beside the Snakefile.
 rerun-incomplete: true
+# The default solves an integer program before every job, which gains nothing here.
+scheduler: greedy

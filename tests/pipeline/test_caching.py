@@ -17,10 +17,12 @@ from tests.corpora.server import loopback_server
 from tests.pipeline.running import command, planned, snakemake, tables, write_prose, write_topics
 
 TARGETS = [
-    *(f"results/tables/{name}.csv" for name in ("accuracy", "corpora", "replication")),
+    *(f"results/tables/{name}.csv" for name in ("accuracy", "perplexity", "corpora")),
+    "results/tables/replication.csv",
     "results/provenance.json",
 ]
 FITS = {"fit_classifier topics multinomial 0-1", "fit_classifier topics dcm 0-1"}
+LM_FITS = {"count_ngrams prose 0 1", "merge_counts prose", "fit_lm prose katz", "perplexity_tables"}
 SUMMARIES = {"accuracy_tables", "replication_table"}
 
 
@@ -42,6 +44,7 @@ def run(tmp_path_factory):
                 "industry-sector": {"url": f"http://127.0.0.1:{server.server_port}/sector.tar.gz"},
             },
             "classification": {"models": ["multinomial", "dcm"]},
+            "language_models": {"methods": ["katz"], "orders": [2]},
         }
         folder = top / "résultats 1"
         output = snakemake(folder, config, *TARGETS, cores=1)
@@ -84,13 +87,16 @@ def test_a_second_run_tries_the_host_again_and_touches_nothing(run):
     ("change", "jobs"),
     [
         (
-            {"classification": {"models": ["multinomial", "dcm", "edcm"]}},
-            {"fit_classifier topics edcm 0-1", *SUMMARIES},
+            {
+                "classification": {"models": ["multinomial", "dcm", "edcm"]},
+                "language_models": {"methods": ["katz", "mle"]},
+            },
+            {"fit_classifier topics edcm 0-1", "fit_lm prose mle", "perplexity_tables", *SUMMARIES},
         ),
-        ({"seed": 1}, {"folds topics", *FITS, *SUMMARIES, "corpus_table"}),
+        ({"seed": 1}, {"folds topics", *FITS, *SUMMARIES, "corpus_table", "perplexity_tables"}),
         (
             {"corpora": {"prose": {"protocol": {"min_count": 3}}}},
-            {"tokenize_text prose", "corpus_table"},
+            {"tokenize_text prose", "corpus_table", *LM_FITS},
         ),
     ],
 )
@@ -106,7 +112,13 @@ def test_an_edited_corpus_is_read_again(run):
         jobs = planned(run.folder, run.config, *TARGETS)
     finally:
         path.write_text(text)
-    assert jobs == {"locate_corpus prose", "tokenize_text prose", "corpus_table", "provenance"}
+    assert jobs == {
+        "locate_corpus prose",
+        "tokenize_text prose",
+        "corpus_table",
+        "provenance",
+        *LM_FITS,
+    }
 
 
 def test_an_edit_to_one_model_reruns_that_model(run, tmp_path):

@@ -1,6 +1,5 @@
 """What each corpus holds. Lengths are in words, before any stop list or minimum count."""
 
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from bursty.evaluation.folds import Folds
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS, FIRST_WORD, UNK
 
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "corpus": str,
     "task": str,
     "status": str,
@@ -31,7 +30,7 @@ _COLUMNS = {
 }
 
 
-def corpus_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+def corpus_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(_COLUMNS)).fillna({"note": ""}).astype(_COLUMNS)
 
 
