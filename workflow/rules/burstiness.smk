@@ -10,6 +10,10 @@ BURSTINESS_TABLES = [
 ]
 GATHERED_TABLES = [*BURSTINESS_TABLES, "clustering", "similarity"]
 
+for name in config["burstiness"]["words"]:
+    if name not in config["corpora"]:
+        raise WorkflowError(f"bursty: error: burstiness.words.{name}: no such corpus")
+
 if DOCUMENT_CORPORA:
     TABLES += GATHERED_TABLES
 

@@ -99,7 +99,7 @@ def _as_counted(word: str, collection: Collection) -> str:
     words = [store.vocabulary.words[token] for token in store.tokens if token >= FIRST_WORD]
     if len(words) != 1:
         raise BurstyError(f"--word {word!r} is {len(words)} words to the tokenizer; give one")
-    return words[0]
+    return str(words[0])
 
 
 def _write(tables: "dict[str, DataFrame]", folder: Path) -> None:

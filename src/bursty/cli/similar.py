@@ -91,7 +91,7 @@ def _neighbours(
     if collection.labels:
         listed["label"] = collection.labels
     listed["text"] = [_excerpt(document.text) for document in collection.documents]
-    table = listed.iloc[found.documents[known].ravel()].reset_index(drop=True)
+    table = listed.take(found.documents[known].ravel()).reset_index(drop=True)
     table.insert(0, "query", np.repeat(names[known], found.documents.shape[1]))
     table.insert(1, "similarity", found.similarities[known].ravel())
     return table

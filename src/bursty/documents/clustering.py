@@ -78,7 +78,8 @@ def _edcm_mixture(counts: Counts, clusters: int, generator: np.random.Generator)
         )
         # beta is the precision times the word distribution of the documents' distinct words.
         normalisers = log_rising(precision, lengths[:, None])[which]
-        return _word_terms(present, weights) + np.outer(distinct, np.log(precision)) - normalisers
+        by_length: Array = np.outer(distinct, np.log(precision)) - normalisers
+        return np.asarray(_word_terms(present, weights) + by_length)
 
     return _fit_mixture(scores, distinct, clusters, generator)
 

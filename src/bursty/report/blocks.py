@@ -31,8 +31,9 @@ class Section(NamedTuple):
 def wide(table: pd.DataFrame, rows: str | list[str], columns: str, values: str) -> pd.DataFrame:
     """A column for each value of `columns`. Unlike a plain pivot, it keeps the table's order."""
     keys = [rows] if isinstance(rows, str) else rows
-    spread = table.pivot(index=keys, columns=columns, values=values)[table[columns].unique()]
-    spread = spread.reindex(table[keys].drop_duplicates().set_index(keys).index)
+    spread = table.pivot(index=keys, columns=columns, values=values).reindex(
+        index=table[keys].drop_duplicates().set_index(keys).index, columns=table[columns].unique()
+    )
     # A user's corpus may be called "model".
     return spread.rename_axis(columns=None).reset_index(allow_duplicates=True)
 

@@ -88,7 +88,7 @@ _SETTINGS = {
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def look(method: str) -> dict[str, Any]:
+def look(method: str, **changes: Any) -> dict[str, Any]:
     """Keywords for `plot` and `errorbar`. Back-off variants are dashed, tuned ones hollow."""
     untuned = method.removesuffix("-tuned")
     family = untuned.removesuffix("-backoff")
@@ -99,6 +99,7 @@ def look(method: str) -> dict[str, Any]:
         "markerfacecolor": colour if untuned == method else "white",
         "linestyle": "-" if family == untuned else "--",
         "label": method,
+        **changes,
     }
 
 
@@ -131,7 +132,7 @@ def grouped_panels(
 def dot_plot(axes: Axes, rows: pd.DataFrame, method: str, value: str, *limits: str) -> None:
     """A line for each row: its `method`'s marker at `value`, and a bar between two `limits`."""
     for place, row in enumerate(rows.to_dict("records")):
-        marks = look(row[method]) | {"linestyle": "none"}
+        marks = look(row[method], linestyle="none")
         axes.hlines(place, *(row[limit] for limit in limits), color=marks["color"])
         axes.plot(row[value], place, **marks)
     axes.set_yticks(range(len(rows)), rows[method])
@@ -142,7 +143,7 @@ def dot_plot(axes: Axes, rows: pd.DataFrame, method: str, value: str, *limits: s
 
 def legend(figure: Figure, columns: int | None = None) -> None:
     """One legend below all panels, in room added for it, so that it never covers data."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
@@ -222,5 +223,5 @@ def save(figure: Figure, folder: Path, name: str) -> None:
         figure.set_layout_engine("none")  # laid out once, for both files
 
 
-def _power_of_ten(value: float, _position: int) -> str:
+def _power_of_ten(value: float, _position: float) -> str:
     return "10" + str(round(math.log10(value))).translate(_SUPERSCRIPTS)

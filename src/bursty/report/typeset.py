@@ -71,7 +71,9 @@ def _column_text(column: pd.Series) -> list[str]:
 
 def _one_line(text: str) -> str:
     """Line breaks become spaces, and other control characters their escapes."""
-    return re.sub(r"[\x00-\x1f\x7f]", lambda sign: ascii(sign[0])[1:-1], " ".join(text.split()))
+    return re.sub(
+        r"[\x00-\x1f\x7f-\x9f]", lambda sign: ascii(sign[0])[1:-1], " ".join(text.split())
+    )
 
 
 def plain(table: pd.DataFrame) -> str:
@@ -133,6 +135,6 @@ def _either_engine(run: str) -> str:
 
 
 def _pdflatex_knows(character: str) -> bool:
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     accented = ord(character) < 0x180 and letter.isascii() and accents[0] in _PDFLATEX_ACCENTS
     return accented or character in _PDFLATEX_SIGNS

@@ -9,8 +9,9 @@ import pandas as pd
 
 from bursty.documents.distribution import DirichletMultinomial
 from bursty.errors import BurstyError
+from bursty.evaluation.copies import bags, first_copies
 from bursty.evaluation.folds import Folds
-from bursty.evaluation.splits import bags, first_copies, random_split
+from bursty.evaluation.splits import random_split
 from bursty.studies.class_perplexity import class_perplexity
 from bursty.studies.word_counts import WordCounts, extremes
 

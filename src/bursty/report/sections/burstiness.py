@@ -42,10 +42,13 @@ def _draw_counts(axes: Axes, rows: pd.DataFrame) -> None:
     seen = rows[rows["observed"] > 0]
     floor = seen["observed"].min() / 100 if len(seen) else 1e-6
     for model in _MODELS:
-        marks = look(model) | {"marker": "", "linestyle": "-" if model == "dcm" else "--"}
+        marks = look(model, marker="", linestyle="-" if model == "dcm" else "--")
         axes.plot(rows["count"], rows[model].clip(lower=floor / 1e6), **marks)
-    marks = look("observed") | {"linestyle": "none", "markersize": 2.2}
+    marks = look("observed", linestyle="none", markersize=2.2)
     axes.plot(seen["count"], seen["observed"], **marks)
+    last = min(rows["count"].max(), max([10, *(1.5 * seen["count"])]))
+    axes.set_xlim(-0.04 * last, 1.04 * last)
+    axes.locator_params(axis="x", integer=True, nbins=6)
     axes.set_ylim(floor, 2)
     axes.set_yscale("log")
 

@@ -12,7 +12,7 @@ _KERNEL = "dcm-fisher"
 def draw_similarity(table: pd.DataFrame) -> Figure:
     rows = table[table["method"] == _KERNEL]
     figure, (axes,) = panels(height=0.8 + 0.2 * len(rows))
-    places, marks = range(len(rows)), look(_KERNEL) | {"linestyle": "none"}
+    places, marks = range(len(rows)), look(_KERNEL, linestyle="none")
     axes.axvline(0, color=look("tf-idf")["color"], linewidth=0.8)
     axes.hlines(places, 100 * rows["low"], 100 * rows["high"], color=marks["color"])
     axes.plot(100 * rows["difference"], places, **marks)
