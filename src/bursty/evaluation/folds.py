@@ -71,4 +71,5 @@ class Folds:
         _, settings, arrays = storage.load(path, _KIND)
         parts = arrays.pop("data"), arrays.pop("indices"), arrays.pop("indptr")
         shape = len(arrays["labels"]), len(settings["words"])
-        return cls(sparse.csr_matrix(parts, shape=shape), **(settings | arrays))
+        fields: dict[str, Any] = {**settings, **arrays}
+        return cls(sparse.csr_matrix(parts, shape=shape), **fields)
