@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bursty import BurstyError, NgramModel
-from bursty.ngram import shards, trie, workspace
+from bursty.ngram import sorting, trie, workspace
 from bursty.ngram.counts import count_ngrams
 from bursty.ngram.shard_files import merge_shard_files, write_shard
 from bursty.ngram.workspace import Workspace
@@ -31,8 +31,8 @@ def test_a_memory_cap_changes_nothing(options, tune, name, tmp_path, monkeypatch
     monkeypatch.setattr(encoding, "BATCH_CHARACTERS", 2000)
     monkeypatch.setattr(workspace, "BLOCK", 700)
     assert saved(tmp_path / name, options, tune=tune) == expected
-    monkeypatch.setattr(Workspace, "spare", 12_000)
-    monkeypatch.setattr(Workspace, "require", lambda *_: None)
+    monkeypatch.setattr(Workspace, "spare", 30_000)
+    monkeypatch.setattr(workspace, "_LEAST_SPARE", 0)
     assert saved(tmp_path / name, options, tune=tune, memory=1 << 40) == expected
 
 
@@ -66,7 +66,7 @@ def test_shard_files_merge_to_the_same_counts(order, n_shards, tmp_path):
 
 
 def test_groups_larger_than_one_sort_are_counted():
-    tokens = tokenize(random_lines(2, 4 * shards._SORT_ROWS, 3)).tokens
+    tokens = tokenize(random_lines(2, 4 * sorting._SORT_ROWS, 3)).tokens
     counts = count_ngrams(tokens, 6, 3)
     windows = np.lib.stride_tricks.sliding_window_view(tokens, 3)
     rows, times = np.unique(windows[(windows[:, 1:] != 1).all(axis=1)], axis=0, return_counts=True)

@@ -39,9 +39,9 @@ def field_text(spans: Spans, field: int) -> str:
     return spans.buffer[spans.starts[field] : spans.ends[field]].tobytes().decode()[:60]
 
 
-def parse_entries(text: str, order: int) -> Entries:
+def parse_entries(text: bytes, order: int) -> Entries:
     """Lines of a probability, `order` words and perhaps a weight."""
-    fields = split(text.encode(), BLANKS)
+    fields = split(text, BLANKS)
     most = len(fields.starts) // (order + 1)
     words = Spans(fields.buffer, np.empty(most * order, np.int64), np.empty(most * order, np.int64))
     values, places = np.empty((most, 2), np.float32), np.empty((most, 2), np.int64)

@@ -2,17 +2,16 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from bursty.arrays import Array
-from bursty.corpora.streams import read_text
-from bursty.errors import BurstyError
 from bursty.jit import kernel
 from bursty.machine import prefetch
-from bursty.ngram.arpa_lines import BadLine, Entries, field_text, parse_entries
+from bursty.ngram.arpa_lines import Entries, field_text, parse_entries
+from bursty.ngram.arpa_sections import Sections
 from bursty.ngram.arpa_writer import TOKENIZER_NOTE, ZERO, ZERO_NOTE
 from bursty.ngram.backoff import Backoff
 from bursty.ngram.counts import tally
@@ -21,80 +20,14 @@ from bursty.ngram.search import with_fences
 from bursty.ngram.smoothing import MAX_ORDER
 from bursty.ngram.trie import Trie, check_size
 from bursty.outputs import PathLike
-from bursty.parallel import ordered_map
 from bursty.text.interning import ABSENT
 from bursty.text.tokenizers import TOKENIZERS
 from bursty.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
 
-T = TypeVar("T")
-
 _NO_UNKNOWN_WORD = -100.0  # what KenLM gives <unk> in a file that lacks it
 _COUNT = re.compile(r"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})", re.ASCII)
-_CAPITAL_UNK = re.compile(r"(?<=[ \t])<UNK>(?![^ \t\n])")
+_CAPITAL_UNK = re.compile(rb"(?<=[ \t])<UNK>(?![^ \t\n])")
 _LOOK_AHEAD = 24
-
-
-class _Sections:
-    """An ARPA file as runs of lines between the headings, which begin with a backslash."""
-
-    def __init__(self, path: PathLike, encoding: str) -> None:
-        self.path = path
-        self.line = 1
-        self.heading: str | None = None
-        """The heading that ended the last body; None at the end of the file."""
-        self._pieces = read_text(path, encoding)
-        self._rest = ""
-
-    def body(self) -> Iterator[str]:
-        """The text up to the next heading. Whoever reads it advances `line`."""
-        self.heading = None
-        while text := self._rest or next(self._pieces, ""):
-            self._rest, at = "", text.find("\\")
-            while at >= 0:
-                start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) + 1 or len(text)
-                if not text[start:at].strip():
-                    self.heading, self._rest = text[at:end].strip(), text[end:]
-                    yield text[:start]
-                    return
-                at = text.find("\\", end)
-            yield text
-
-    def lines(self) -> Iterator[str]:
-        for text in self.body():
-            for line in text.removesuffix("\n").split("\n") if text else []:
-                yield line.strip()
-                self.line += 1
-
-    def expect(self, heading: str) -> None:
-        if self.heading is None:
-            raise self.error(f"the file ends before {heading}; it is cut off, or is not ARPA")
-        if self.heading != heading:
-            raise self.error(f"found {self.heading[:60]} where {heading} belongs")
-        self.line += 1
-
-    def parse(self, texts: Iterable[str], read: Callable[[str], tuple[T, int]]) -> list[T]:
-        """Apply `read`, which also counts the lines, over the threads."""
-        results = []
-        try:
-            for result, lines in ordered_map(read, texts):
-                results.append(result)
-                self.line += lines
-        except BadLine as fault:
-            self.line += fault.line
-            raise self.error(fault.problem) from None
-        return results
-
-    def check_count(self, order: int, found: int, declared: int) -> None:
-        if found != declared and self.heading is not None:
-            raise self.error(f"{found} {order}-grams end here, but the header declares {declared}")
-
-    def error(self, problem: str) -> BurstyError:
-        return BurstyError(f"{self.path}: line {self.line}: {problem}")
-
-    def finish(self) -> None:
-        """Read to the end, where a compressed file keeps its checksum."""
-        for _ in self._pieces:
-            pass
 
 
 class _Level(NamedTuple):
@@ -107,15 +40,15 @@ class _Level(NamedTuple):
 
 def read_arpa(path: PathLike, encoding: str = "utf-8") -> tuple[Backoff, Vocabulary, str]:
     """The model, its vocabulary and its tokenizer."""
-    file = _Sections(path, encoding)
+    file = Sections(path, encoding)
     tokenizer, has_zeros, sizes = _read_header(file)
     file.expect("\\1-grams:")
-    unigrams = "".join(file.body())
+    unigrams = b"".join(file.body())
     # As in KenLM, <UNK> is the unknown word of a file that has no <unk>.
-    capital = "<unk>" not in unigrams and bool(_CAPITAL_UNK.search(unigrams))
+    capital = b"<unk>" not in unigrams and bool(_CAPITAL_UNK.search(unigrams))
 
-    def respell(text: str) -> str:
-        return _CAPITAL_UNK.sub("<unk>", text) if capital else text
+    def respell(text: bytes) -> bytes:
+        return _CAPITAL_UNK.sub(b"<unk>", text) if capital else text
 
     vocabulary, first = _read_unigrams(file, respell(unigrams), sizes[0])
     levels = [first]
@@ -131,7 +64,7 @@ def read_arpa(path: PathLike, encoding: str = "utf-8") -> tuple[Backoff, Vocabul
     return model, vocabulary, tokenizer
 
 
-def _read_header(file: _Sections) -> tuple[str, bool, list[int]]:
+def _read_header(file: Sections) -> tuple[str, bool, list[int]]:
     tokenizer, has_zeros = "whitespace", False
     while True:
         for line in file.lines():
@@ -160,10 +93,10 @@ def _read_header(file: _Sections) -> tuple[str, bool, list[int]]:
     return tokenizer, has_zeros, sizes
 
 
-def _read_unigrams(file: _Sections, text: str, declared: int) -> tuple[Vocabulary, _Level]:
+def _read_unigrams(file: Sections, text: bytes, declared: int) -> tuple[Vocabulary, _Level]:
     vocabulary = Vocabulary()
 
-    def read(text: str) -> tuple[tuple[Array, Array], int]:
+    def read(text: bytes) -> tuple[tuple[Array, Array], int]:
         entries = parse_entries(text, 1)
         vocabulary.interner.reserve(len(entries.values) + len(MARKERS))
         ids = vocabulary.interner.add(entries.words)
@@ -198,8 +131,8 @@ class _Piece(NamedTuple):
 
 
 def _read_level(
-    file: _Sections,
-    texts: Iterable[str],
+    file: Sections,
+    texts: Iterable[bytes],
     vocabulary: Vocabulary,
     levels: list[_Level],
     declared: int,
@@ -213,14 +146,14 @@ def _read_level(
             nodes = indexes[column].children(level.starts, nodes, rows[:, column])
         return nodes
 
-    def read(text: str) -> tuple[_Piece, int]:
+    def read(text: bytes) -> tuple[_Piece, int]:
         entries = parse_entries(text, order)
         rows = _word_ids(entries, vocabulary, order).reshape(-1, order)
         parents = contexts(rows)
         piece = _Piece(parents, rows[:, -1].copy(), entries.values.copy(), rows[parents < 0])
         return piece, entries.n_lines
 
-    pieces = file.parse(texts, read) or [read("")[0]]
+    pieces = file.parse(texts, read) or [read(b"")[0]]
     size = sum(len(piece.words) for piece in pieces)
     file.check_count(order, size, declared)
     check_size(size)

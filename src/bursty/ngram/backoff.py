@@ -16,6 +16,7 @@ from bursty.parallel import ordered_map
 from bursty.text.vocabulary import BOS
 
 SCRATCH = SEARCH_SCRATCH + 3 * TILE
+_FEW = 32
 Tables: TypeAlias = tuple[Array, Array, Array, Array, Array, Array]
 
 
@@ -142,23 +143,30 @@ def score_tokens(tables: Tables, tokens: Array, scores: Array, scratch: Array) -
                 node, place = nodes[i], np.uint64(places[i])
                 word = tile[min(place + one, last)]
                 nodes[asked], wanted[asked], places[asked] = node, word, place + one
-                prefetch(weights, below + node)
                 asked += np.uint64((node >= 0) & (place < last) & (word != BOS))
             size = np.int64(asked)  # type: ignore[assignment]
             if size == 0:
                 break
             narrow(starts[below + level - 1 :], words, fences, here, nodes[:size], wanted, scratch)
-            if level < order - 1:
-                # The next level's ranges lie beside the candidates, so both load at once.
+            if len(tile) < _FEW:
+                # Too few loads to keep memory busy, so start those that may be needed.
                 for i in range(size):
-                    prefetch(starts, scratch[i] + level + 1)
+                    prefetch(starts, min(scratch[i] + level + 1, len(starts)))
+                    prefetch(probabilities, scratch[i])
+                    prefetch(weights, below + nodes[i])
             for i in range(size):
                 place = np.uint64(places[i])
-                penalty = penalties[place] + weights[np.uint64(below + nodes[i])]
+                context = below + nodes[i]
                 nodes[i] = child = locate(words, here, i, wanted[i], scratch)
                 longest[place] = unpredictable(child >= 0, here + child, longest[place])
-                penalties[place] = unpredictable(child >= 0, zero, penalty)
-                prefetch(probabilities, longest[place])
+                scratch[i] = unpredictable(child >= 0, np.int64(0), context)
+                prefetch(weights, scratch[i])
+            for i in range(size):
+                place = np.uint64(places[i])
+                penalty = penalties[place] + weights[np.uint64(scratch[i])]
+                penalties[place] = unpredictable(nodes[i] >= 0, zero, penalty)
+        for i in range(len(tile)):
+            prefetch(probabilities, longest[i])
         for i in range(done - first, len(tile)):
             score = probabilities[np.uint64(longest[i])] + penalties[i] if tile[i] >= 0 else -np.inf
             scores[np.uint64(first + i)] = zero if tile[i] == BOS else score

@@ -74,7 +74,7 @@ class LanguageModel(ABC):
     def from_stored(cls, stored: storage.Stored) -> Self: ...
 
     def __getattr__(self, name: str) -> object:
-        if name == "vocabulary":
+        if name in ("vocabulary", "backoff"):
             raise BurstyError("the model is not fitted; call fit or load first")
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
@@ -181,7 +181,7 @@ class LanguageModel(ABC):
     def sample(
         self, n: int = 1, seed: int | None = None, context: str = "", max_length: int = 1000
     ) -> list[str]:
-        """`n` sentences of one document, each begun with `context` and cut at `max_length` tokens."""
+        """`n` sentences of one document, each begun with `context`, up to `max_length` long."""
         generator = np.random.default_rng(seed)
         opening = self._context_ids(context).tolist()
         begun = len(opening) - opening[::-1].index(BOS) - 1

@@ -11,8 +11,9 @@ from bursty.errors import BurstyError
 from bursty.jit import kernel
 from bursty.machine import prefetch
 from bursty.ngram.search import with_fences
-from bursty.ngram.shards import Level, count_shard, count_words
+from bursty.ngram.shards import count_shard, count_words
 from bursty.ngram.smoothing import check_order
+from bursty.ngram.sorting import Level
 from bursty.ngram.trie import Trie, check_size
 from bursty.ngram.workspace import Growing, Workspace, blocks_of, runs_of
 from bursty.outputs import PathLike

@@ -61,7 +61,7 @@ def removal_costs(model: Backoff) -> list[Array]:
 
 
 def _with_dependants(model: Backoff, costs: list[Array]) -> list[Array]:
-    """An n-gram is worth as much as any that extends it: KenLM needs prefixes, and wants suffixes."""
+    """An n-gram is worth as much as any that extends it: KenLM expects prefixes and suffixes."""
     trie = model.trie
     for level in range(trie.order - 1, 1, -1):
         suffixes = trie.find(trie.rows(level)[:, 1:])

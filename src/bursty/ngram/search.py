@@ -30,7 +30,7 @@ class Words(NamedTuple):
     fences: Array
 
     def children(self, starts: Array, parents: Array, wanted: Array, offset: int = 0) -> Array:
-        """For each parent, where `wanted` is among `words[offset:][starts[parent]:...]`, or MISSING."""
+        """Each parent's child by `wanted`, counted from `words[offset]`; or MISSING."""
         found = np.empty(len(parents), np.int32)
         parents, wanted = (np.require(array, np.int32, "CW") for array in (parents, wanted))
         _search(starts, *self, offset, parents, wanted, found)
@@ -83,7 +83,7 @@ def narrow(
     wanted: Array,
     scratch: Array,
 ) -> None:
-    """Leave for each of up to TILE queries at most 16 candidates, from `words[scratch[query]]` on."""
+    """Leave each of up to TILE queries at most 16 candidates, from `words[scratch[query]]`."""
     lows, highs, wide = scratch, scratch[TILE:], scratch[2 * TILE :]
     for parent in parents:
         prefetch(starts, parent)
@@ -94,6 +94,7 @@ def narrow(
         low, high = offset + starts[parent], offset + starts[parent + is_node]
         lows[query], highs[query] = low, high
         prefetch(words, low)
+        prefetch(words, min(high, low + _LANES) - 1)
         wide[n_wide] = query
         n_wide += np.uint64(high - low > _LANES)
     while n_wide:

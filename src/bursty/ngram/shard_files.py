@@ -6,8 +6,9 @@ import numpy as np
 
 from bursty import storage
 from bursty.ngram.counts import NgramCounts, merge_shards
-from bursty.ngram.shards import Level, count_shard, count_words
+from bursty.ngram.shards import count_shard, count_words
 from bursty.ngram.smoothing import check_order
+from bursty.ngram.sorting import Level
 from bursty.ngram.training import bytes_needed
 from bursty.ngram.workspace import Growing, Workspace, blocks_of
 from bursty.outputs import PathLike

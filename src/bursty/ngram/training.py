@@ -40,7 +40,7 @@ def read_tokens(
         if tokens.size > check_at:
             check_at = tokens.size * 5 // 4
             workspace.cap_if_short_of(bytes_needed(check_at, order))
-    workspace.measure()
+    workspace.measure(len(words))
     return tokens.finish(), words
 
 

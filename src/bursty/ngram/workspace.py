@@ -28,8 +28,10 @@ BLOCK = 1 << 18
 """Array elements per task."""
 
 _MEGABYTE = 1 << 20
-_RESERVE = 96 * _MEGABYTE  # for the compiler, and for what the allocator holds back
-_PER_THREAD = 32 * _MEGABYTE
+_RESERVE = 56 * _MEGABYTE  # for the compiler, and for what the allocator holds back
+_PER_THREAD = 24 * _MEGABYTE
+_PER_WORD = 80  # bytes in the arrays that counting indexes by word
+_LEAST_SPARE = 24 * _MEGABYTE
 
 
 class Workspace:
@@ -43,14 +45,19 @@ class Workspace:
         self._fixed = 0
         self.measure()
 
-    def measure(self) -> None:
+    def measure(self, n_words: int = 0) -> None:
         """Take what the process holds now, such as the vocabulary, as a fixed cost."""
         if self.limit is not None:
             import psutil
 
             self.release()
-            self._fixed = psutil.Process().memory_info().rss + _RESERVE
-            self.require(_PER_THREAD, "the program and the vocabulary")
+            self._fixed = psutil.Process().memory_info().rss + _RESERVE + _PER_WORD * n_words
+            if self.spare < _LEAST_SPARE:
+                needed = (self._fixed + 2 * _PER_THREAD + _LEAST_SPARE) // _MEGABYTE
+                raise BurstyError(
+                    f"{self.limit // _MEGABYTE}M of memory is too little for the program and "
+                    f"the vocabulary; allow {needed}M or more"
+                )
 
     def cap_if_short_of(self, needed: int) -> None:
         """Go to disk if the machine cannot spare `needed` bytes."""
@@ -72,14 +79,6 @@ class Workspace:
         if self.limit is None:
             return 1 << 62
         return self.limit - self._fixed - self.threads * _PER_THREAD
-
-    def require(self, size: int, purpose: str) -> None:
-        if self.limit is not None and size > self.spare:
-            needed = (self.limit - self.spare + size) * 5 // 4 // _MEGABYTE
-            raise BurstyError(
-                f"{self.limit // _MEGABYTE}M of memory is too little for {purpose}; "
-                f"allow {needed}M or more"
-            )
 
     def empty(self, length: int, dtype: DTypeLike) -> Array:
         if self.limit is None or length == 0:

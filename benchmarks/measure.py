@@ -1,0 +1,90 @@
+"""Timing two contestants in turn, and the table of results."""
+
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float | None
+    """Peak resident memory, of a whole process."""
+    answer: Any
+
+    def then(self, other: "Run") -> "Run":
+        peak = max(self.megabytes or 0, other.megabytes or 0)
+        return Run(self.seconds + other.seconds, peak, other.answer)
+
+
+class Result(NamedTuple):
+    work: str
+    peer: str
+    target: float
+    """The least ratio of the peer's time to ours that meets the target."""
+    theirs: Sequence[Run]
+    ours: Sequence[Run]
+    remark: str = ""
+
+    @property
+    def ratio(self) -> float:
+        pairs = zip(self.theirs, self.ours, strict=True)
+        return statistics.median(theirs.seconds / ours.seconds for theirs, ours in pairs)
+
+    def __str__(self) -> str:
+        verdict = "met" if self.ratio >= self.target else "MISSED"
+        cells = [self.work, self.peer, _summary(self.theirs), _summary(self.ours)]
+        cells += [f"{self.ratio:.2f}x", f"{self.target:.3g}x, {verdict}", self.remark]
+        return f"| {' | '.join(cells)} |"
+
+
+HEADER = "| Work | Peer | Peer's | Ours | Speed-up | Target | Check |\n" + "|---" * 7 + "|"
+
+
+def _summary(runs: Sequence[Run]) -> str:
+    seconds = f"{statistics.median(run.seconds for run in runs):.3g} s"
+    peak = max(run.megabytes or 0 for run in runs)
+    return f"{seconds}, {peak:,.0f} MB" if peak else seconds
+
+
+def process(*command: str | Path, stdin: Path | None = None, writes: Path | None = None) -> Run:
+    """Time a whole process. What it `writes` is removed first, and the disk left to settle."""
+    if writes:
+        writes.unlink(missing_ok=True)
+        os.sync()
+    with open(stdin or os.devnull, "rb") as source, tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        child = subprocess.Popen(command, stdin=source, stdout=output, stderr=output)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        text = output.read().decode(errors="replace")
+    if child.returncode:
+        raise SystemExit(f"{' '.join(map(str, command))} failed:\n{text[-2000:]}")
+    return Run(seconds, usage.ru_maxrss / 1024, text)
+
+
+def call(function: Callable[[], Any]) -> Callable[[], Run]:
+    def timed() -> Run:
+        start = time.perf_counter()
+        answer = function()
+        return Run(time.perf_counter() - start, None, answer)
+
+    return timed
+
+
+def in_turn(repeats: int, *contestants: Callable[[], Run]) -> list[Sequence[Run]]:
+    """The runs of each contestant, taken alternately so that drift touches all alike."""
+    return list(zip(*([run() for run in contestants] for _ in range(repeats)), strict=True))
+
+
+def agree(what: str, theirs: float, ours: float, tolerance: float) -> str:
+    difference = abs(ours / theirs - 1)
+    if not difference <= tolerance:
+        raise SystemExit(f"{what} differs: the peer has {theirs}, and we have {ours}")
+    return f"{what} within {max(difference, 1e-9):.0e}"

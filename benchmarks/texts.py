@@ -1,0 +1,39 @@
+"""The text to time, in a form that KenLM and bursty read alike."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+_RESERVED = re.compile(r"</?s>|<unk>|<UNK>|[\x00-\x08\x0e-\x1b]")
+SCORED_WORDS = 20_000_000
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """Lines in NFC with single spaces, and without what lmplz refuses or counts differently."""
+    with open(path, encoding="utf-8", errors="replace") as file:
+        for line in file:
+            if words := _RESERVED.sub(" ", unicodedata.normalize("NFC", line)).split():
+                yield " ".join(words) + "\n"
+
+
+def prepare(source: Path, folder: Path) -> tuple[Path, Path, int]:
+    """Training text, text to score, and the number of training words.
+
+    A tenth is held out in runs of 100 lines, and repeated if need be to reach SCORED_WORDS.
+    """
+    train, test = folder / "train.txt", folder / "test.txt"
+    lines = _lines(source)
+    words = [0, 0]
+    with open(train, "w", encoding="utf-8") as first, open(test, "w", encoding="utf-8") as second:
+        for number, run in enumerate(iter(lambda: "".join(islice(lines, 100)), "")):
+            held_out = number % 10 == 9
+            (second if held_out else first).write(run)
+            words[held_out] += run.count(" ") + run.count("\n")
+    if not words[1]:
+        raise SystemExit(f"{source}: give a text of at least 1,000 lines")
+    once = test.read_bytes()
+    with open(test, "ab") as file:
+        file.writelines([once] * (SCORED_WORDS // words[1]))
+    return train, test, words[0]
