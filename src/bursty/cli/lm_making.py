@@ -3,7 +3,6 @@
 import argparse
 import logging
 from pathlib import Path
-from typing import Any
 
 from bursty.cli.lm_files import load_model, load_ngram_model, print_fields, read_documents
 from bursty.errors import BurstyError
@@ -11,7 +10,9 @@ from bursty.ngram.base import is_arpa, no_arpa_form
 from bursty.ngram.mixing import Mixture
 from bursty.ngram.model import NgramModel
 from bursty.outputs import check_output
+from bursty.text.encoding import Texts
 from bursty.text.store import tokenize
+from bursty.text.vocabulary import Vocabulary
 from bursty.text.word_list import read_word_list
 
 
@@ -20,7 +21,9 @@ def train(options: argparse.Namespace) -> None:
     for path in filter(None, [*options.text, options.tune]):
         if path != "-":
             Path(path).stat()  # Find a missing file now, not after reading the others.
-    words = options.vocab and read_word_list(options.vocab, options.tokenizer, options.encoding)
+    words = None
+    if options.vocab:
+        words = read_word_list(options.vocab, options.tokenizer, options.encoding)
     # Made for an adaptive model too, since it checks the options.
     model = NgramModel(
         options.order,
@@ -34,7 +37,7 @@ def train(options: argparse.Namespace) -> None:
         discount=options.discount,
     )
     texts = read_documents(options.text, options)
-    tune = options.tune and read_documents([options.tune], options)
+    tune = read_documents([options.tune], options) if options.tune else None
     if options.adaptive:
         _train_adaptive(options, texts, tune, words)
         return
@@ -45,7 +48,9 @@ def train(options: argparse.Namespace) -> None:
     _note_written(options.output, model)
 
 
-def _train_adaptive(options: argparse.Namespace, texts: Any, tune: Any, words: Any) -> None:
+def _train_adaptive(
+    options: argparse.Namespace, texts: Texts, tune: Texts | None, words: Vocabulary | None
+) -> None:
     from bursty.adaptive.model import AdaptiveModel
 
     if is_arpa(options.output):
@@ -57,7 +62,7 @@ def _train_adaptive(options: argparse.Namespace, texts: Any, tune: Any, words: A
     store = tokenize(texts, options.tokenizer, words)
     if words is None:
         store = store.with_vocabulary(store.frequent_words(options.min_count, options.vocab_size))
-    model.fit(store, tune and tokenize(tune, options.tokenizer, store.vocabulary))
+    model.fit(store, None if tune is None else tokenize(tune, options.tokenizer, store.vocabulary))
     model.save(options.output)
     logging.getLogger("bursty").info("wrote %s", options.output)
 

@@ -54,7 +54,7 @@ class Backoff:
 
     def score(self, tokens: Array) -> Array:
         """log10 p of each token; 0 for `<s>`. A MISSING token gets -inf, and clears the context."""
-        tokens = np.require(tokens, np.int32, "CW")
+        tokens = np.require(tokens, np.int32, ["C", "W"])
         scores = np.empty(len(tokens), np.float32)
         _score(self.tables, tokens, scores)
         return scores

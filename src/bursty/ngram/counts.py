@@ -71,7 +71,7 @@ def count_ngrams(
     """Count the n-grams, up to `order`, of sentences written `<s> ... </s>`."""
     check_order(order)
     workspace = workspace or Workspace()
-    tokens = np.require(tokens, np.int32, "CW")
+    tokens = np.require(tokens, np.int32, ["C", "W"])
     word_counts = count_words(tokens, vocabulary_size, workspace)
     pieces = count_shard(tokens, word_counts, order, slice(0, vocabulary_size), workspace)
     del tokens

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
 
 import numpy as np
 
@@ -89,7 +88,7 @@ def estimate(
         raw = ngrams.counts[level]
         if level == 0:
             raw = np.where(predicted, np.int32(thresholds[0] + 1), np.int32(0))
-        settings: Any = (rules[level], thresholds[level], backs_off, n_words)
+        settings = (rules[level], thresholds[level], backs_off, n_words)
 
         def smooth(run: slice) -> None:
             bounds = starts[run.start : run.stop + 1]

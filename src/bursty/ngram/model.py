@@ -165,7 +165,7 @@ class NgramModel(LanguageModel):
         return self.backoff.distribution(context)
 
     @cached_property
-    def score(self) -> Scorer:  # type: ignore[override]
+    def score(self) -> Scorer:
         """log10 p of a sentence or document, `</s>` included; or an array of them for several."""
         # Not a method, since one more Python call would add a tenth to a sentence's time.
         return sentence_scorer(self, self.backoff)

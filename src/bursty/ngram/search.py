@@ -32,7 +32,7 @@ class Words(NamedTuple):
     def children(self, starts: Array, parents: Array, wanted: Array, offset: int = 0) -> Array:
         """Each parent's child by `wanted`, counted from `words[offset]`; or MISSING."""
         found = np.empty(len(parents), np.int32)
-        parents, wanted = (np.require(array, np.int32, "CW") for array in (parents, wanted))
+        parents, wanted = (np.require(array, np.int32, ["C", "W"]) for array in (parents, wanted))
         _search(starts, *self, offset, parents, wanted, found)
         return found
 

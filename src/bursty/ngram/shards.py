@@ -163,7 +163,7 @@ def _scatter_rows(
     for position in positions:
         positions[size] = position
         size += np.uint64(tokens[np.uint64(position)] != EOS)
-    chosen = np.int64(size)
+    chosen = len(positions[:size])
     for i in range(chosen):
         group = np.uint64(tokens[np.uint64(positions[i])] - first_word)
         places[i] = cursors[group] * width

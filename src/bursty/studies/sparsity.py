@@ -8,7 +8,7 @@ import pandas as pd
 from bursty.ngram.counts import count_ngrams
 from bursty.ngram.model import NgramModel
 from bursty.ngram.perplexity import Evaluation, sums_between
-from bursty.ngram.trie import MISSING
+from bursty.ngram.search import MISSING
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS
 

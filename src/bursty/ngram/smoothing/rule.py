@@ -74,4 +74,4 @@ def bucket(total: float) -> int:
 @inline
 def extra_count(rule: Rule, total: float, followers: float, discounted: float) -> float:
     extra = rule.per_follower * followers + rule.per_context + rule.odds[bucket(total)] * total
-    return extra if extra + discounted > 0 else rule.last_resort  # type: ignore[no-any-return]
+    return extra if extra + discounted > 0 else rule.last_resort
