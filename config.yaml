@@ -58,6 +58,9 @@ language_models:
   curve_shares: [0.004, 0.016, 0.0625, 0.25, 1]
   shards: 1 # jobs that count one corpus
 
+adaptive:
+  enabled: true # the costliest method
+
 burstiness:
   # By corpus: words to look at closely, each in one class or in all. Without any, the most bursty.
   words:

@@ -58,10 +58,11 @@ def test_lm_compare_reads_standard_input_and_shows_the_unknown_word_rate(
     )
     assert done.status == 0, done.err
     table = read_table(tmp_path / "results" / "tables" / "perplexity.csv")
-    rows = table[table["method"] == "modified-kneser-ney"]
-    assert rows["order"].tolist() == [1, 2]
+    assert table[["method", "order"]].values.tolist() == [
+        ["modified-kneser-ney", n] for n in (1, 2)
+    ]
     assert "| stdin | modified-kneser-ney |" in done.out
-    assert f"{rows['oov_rate'].iloc[0]:.1%} of the test tokens are unknown" in done.out
+    assert f"{table['oov_rate'].iloc[0]:.1%} of the test tokens are unknown" in done.out
 
 
 def test_a_job_s_error_is_one_line(bursty, tmp_path):
@@ -80,6 +81,7 @@ def test_a_job_s_error_is_one_line(bursty, tmp_path):
         ("classify compare data/a.csv -o data/a.csv", "is a file"),
         ("lm compare - --test - -o out", "standard input can be read only once"),
         ("lm compare data/a.csv -o out --methods kats", "did you mean 'katz'"),
+        ("lm compare data/a.csv -o out --methods adaptive", "name a smoothing method"),
         ("reproduce --offline -o out --configfile bad.yaml", "unknown key 'sead'"),
         ("reproduce --offline -o out --configfile data/a.csv", "holds no settings"),
     ],

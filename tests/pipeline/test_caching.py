@@ -45,6 +45,7 @@ def run(tmp_path_factory):
             },
             "classification": {"models": ["multinomial", "dcm"]},
             "language_models": {"methods": ["katz"], "orders": [2]},
+            "adaptive": {"enabled": False},
         }
         folder = top / "résultats 1"
         output = snakemake(folder, config, *TARGETS, cores=1)

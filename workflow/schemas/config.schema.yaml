@@ -62,6 +62,12 @@ properties:
       curve_shares: {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 1}, minItems: 1}
       shards: *positive
 
+  adaptive:
+    type: object
+    additionalProperties: false
+    properties:
+      enabled: {type: boolean}
+
   burstiness:
     type: object
     additionalProperties: false

@@ -33,7 +33,10 @@ def add_lm_compare(commands: Commands) -> None:
     parser.add_argument("--test", nargs="+", metavar="TEXT", help=f"to test on {held_out}")
     parser.add_argument("--order", type=at_least(1), metavar="N", help="the highest (default: 5)")
     parser.add_argument(
-        "--methods", nargs="+", metavar="NAME", help="only these, such as katz or katz-tuned"
+        "--methods",
+        nargs="+",
+        metavar="NAME",
+        help="only these, such as katz, katz-tuned, adaptive",
     )
     parser.add_argument("--tokenizer", choices=TOKENIZERS, help="(default: whitespace)")
     words = parser.add_mutually_exclusive_group()
@@ -107,7 +110,10 @@ def _compare_lms(options: argparse.Namespace) -> None:
         usual = read_yaml(ROOT / "config.yaml")["language_models"]["curve_orders"]
         study["curve_orders"] = sorted({min(order, options.order) for order in usual})
     if options.methods:
-        study["methods"] = list(dict.fromkeys(options.methods))
+        config["adaptive"] = {"enabled": "adaptive" in options.methods}
+        study["methods"] = [name for name in dict.fromkeys(options.methods) if name != "adaptive"]
+        if not study["methods"]:
+            raise BurstyError("--methods: name a smoothing method to compare `adaptive` with")
     _run(options, config, "perplexity", ["all"])
 
 
