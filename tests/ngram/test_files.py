@@ -68,6 +68,14 @@ def test_dialects_give_the_same_scores(load, content):
     assert {line: model.score(line) for line in SCORES} == SCORES
 
 
+def test_an_empty_order_needs_no_section_and_is_not_written(load, tmp_path):
+    model = load(ARPA.replace("3=1", "3=1\nngram 4=0"))
+    model.save(tmp_path / "again.arpa")
+    again = NgramModel.load(tmp_path / "again.arpa")
+    assert (model.order, again.order) == (4, 3)
+    assert {line: again.score(line) for line in SCORES} == SCORES
+
+
 def test_arpa_under_another_name_is_read(load):
     assert load(gzip.compress(ARPA.encode()), "lm.gz").score("tea") == SCORES["tea"]
 

@@ -53,8 +53,12 @@ def read_arpa(path: PathLike, encoding: str = "utf-8") -> tuple[Backoff, Vocabul
     vocabulary, first = _read_unigrams(file, respell(unigrams), sizes[0])
     levels = [first]
     for order, size in enumerate(sizes[1:], 2):
-        file.expect(f"\\{order}-grams:")
-        levels = _read_level(file, map(respell, file.body()), vocabulary, levels, size)
+        heading = f"\\{order}-grams:"
+        texts: Iterable[bytes] = ()
+        if size or file.heading == heading:
+            file.expect(heading)
+            texts = map(respell, file.body())
+        levels = _read_level(file, texts, vocabulary, levels, size)
     file.expect("\\end\\")
     file.finish()
     model = _assemble(levels)

@@ -29,7 +29,7 @@ _TAB, _SPACE, _NEWLINE, _MINUS, _POINT = b"\t \n-."
 def write_arpa(
     path: PathLike, vocabulary: Vocabulary, model: Backoff, tokenizer: str, workspace: Workspace
 ) -> None:
-    trie, words = model.trie, vocabulary.interner
+    trie, words = model.trie.truncated(_orders_in_use(model, workspace)), vocabulary.interner
     header = [] if tokenizer == "whitespace" else [TOKENIZER_NOTE + tokenizer]
     header += [ZERO_NOTE] if model.has_zeros(workspace) else []
     header += ["\\data\\", *(f"ngram {k + 1}={size}" for k, size in enumerate(trie.sizes)), ""]
@@ -55,6 +55,20 @@ def write_arpa(
         parts += [f"\n\\{level + 1}-grams:\n", *((level, run) for run in blocks_of(size, _LINES))]
     with atomic_write(path) as stream:
         stream.writelines(ordered_map(render, [*parts, "\n\\end\\\n"], workspace.threads))
+
+
+def _orders_in_use(model: Backoff, workspace: Workspace) -> int:
+    """Without empty top orders, which some versions of Kaldi refuse; but KenLM needs two."""
+
+    def has_weights(weights: Array) -> bool:
+        return any(workspace.each(lambda run: np.abs(weights[run]).max() > 1e-7, len(weights)))
+
+    order = model.trie.order
+    while (
+        order > 2 and not model.trie.sizes[order - 1] and not has_weights(model.weights[order - 2])
+    ):
+        order -= 1
+    return order
 
 
 @kernel
