@@ -23,7 +23,16 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: F) -> F:
     """Compile `function` on first use, and keep the machine code on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    return _cached(function, _OPTIONS)
+
+
+def brief_kernel(function: F) -> F:
+    """A kernel so short that releasing the interpreter's lock would slow it."""
+    return _cached(function, _OPTIONS | {"nogil": False})
+
+
+def _cached(function: F, options: dict[str, object]) -> F:
+    compiled = numba.njit(**options)(function)
     compiled._cache = _KernelCache(function)
     return cast(F, compiled)
 

@@ -20,6 +20,7 @@ from bursty.ngram.search import with_fences
 from bursty.ngram.smoothing import MAX_ORDER
 from bursty.ngram.trie import Trie, check_size
 from bursty.outputs import PathLike
+from bursty.parallel import ordered_map
 from bursty.text.interning import ABSENT
 from bursty.text.tokenizers import TOKENIZERS
 from bursty.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
@@ -207,12 +208,16 @@ def _sort(pieces: list[_Piece], n_parents: int, size: int) -> _Level:
 
 
 def _assemble(levels: list[_Level]) -> Backoff:
-    trie = Trie.from_levels(
-        [level.words for level in levels], [level.starts for level in levels[1:]]
-    )
-    probabilities = np.concatenate([level.values[:, 0] for level in levels])
-    weights = [np.zeros(0, np.float32), *(level.values[:, 1] for level in levels[:-1])]
-    return Backoff(trie, probabilities, np.concatenate(weights))
+    model = Backoff.allocate(Trie.allocate([len(level.words) for level in levels]))
+
+    def fill(k: int) -> None:
+        model.trie.words[k][:], model.probabilities[k][:] = levels[k].words, levels[k].values[:, 0]
+        if k:
+            model.trie.starts[k - 1][:] = levels[k].starts
+            model.weights[k - 1][:] = levels[k - 1].values[:, 1]
+
+    list(ordered_map(fill, range(len(levels))))
+    return model
 
 
 def _with_contexts(model: Backoff, levels: list[_Level], missing: Array) -> list[_Level]:

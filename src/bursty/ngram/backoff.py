@@ -32,6 +32,11 @@ class Backoff:
         self.probabilities = trie.by_level(all_probabilities)
         self.weights = trie.by_level(all_weights)[:-1]
 
+    @classmethod
+    def allocate(cls, trie: Trie, workspace: Workspace | None = None) -> "Backoff":
+        empty = (workspace or Workspace()).empty
+        return cls(trie, empty(trie.offsets[-1], np.float32), empty(trie.offsets[-2], np.float32))
+
     def to_arrays(self) -> dict[str, Array]:
         values = {"probabilities": self.all_probabilities, "weights": self.all_weights}
         return self.trie.to_arrays() | values

@@ -21,8 +21,7 @@ def select(model: Backoff, keeps: Callable[[int, slice], Array], workspace: Work
         return sum(workspace.each(lambda nodes: int(keeps(level, nodes).sum()), old.sizes[level]))
 
     trie = Trie.allocate([size(level) for level in range(old.order)], workspace)
-    sizes = trie.offsets[-1], trie.offsets[-2]
-    new = Backoff(trie, *(workspace.empty(length, np.float32) for length in sizes))
+    new = Backoff.allocate(trie, workspace)
     renumbered = np.cumsum(keeps(0, slice(0, old.sizes[0])), dtype=np.int32) - 1
     for level in range(old.order):
         is_top = level == old.order - 1

@@ -74,11 +74,7 @@ def estimate(
 ) -> Backoff:
     """The model. N-grams seen at most `thresholds[level]` times give their mass to the back-off."""
     trie = ngrams.trie
-    model = Backoff(
-        trie,
-        workspace.empty(trie.offsets[-1], np.float32),
-        workspace.empty(trie.offsets[-2], np.float32),
-    )
+    model = Backoff.allocate(trie, workspace)
     predicted = predicted_words(ngrams, thresholds[0])
     n_words = int(predicted.sum())
 

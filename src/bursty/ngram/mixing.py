@@ -81,8 +81,8 @@ class Mixture:
         ]
         trie = trie_of(listed, len(self.vocabulary), order)
         del listed
-        sizes = trie.offsets[-1], trie.offsets[-2]
-        merged = Backoff(trie, *(np.zeros(size, np.float32) for size in sizes))
+        merged = Backoff.allocate(trie)
+        merged.all_weights[:] = 0
         for level in range(order):
             rows = trie.rows(level)
             total = np.zeros(len(rows))

@@ -9,7 +9,7 @@ import numpy as np
 from numba import carray
 
 from bursty.arrays import Array
-from bursty.jit import inline, kernel
+from bursty.jit import brief_kernel, inline
 from bursty.machine import load8, pointer_to, trailing_zeros
 from bursty.ngram.backoff import SCRATCH, Backoff, Tables, score_tokens
 from bursty.ngram.base import LanguageModel
@@ -74,7 +74,7 @@ def _word_end(buffer: Array, start: int) -> int:
         start += 8
 
 
-@kernel
+@brief_kernel
 def _score_line(address: int, line: bytes) -> float:
     """log10 p of a padded line; NaN if it holds a marker, a line break or a control character."""
     at = carray(pointer_to(address), (9, 2), np.int64)

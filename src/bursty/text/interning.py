@@ -13,7 +13,7 @@ ABSENT = -1
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _NEWLINE = ord("\n")
-_LOOK_AHEAD = 12
+_TILE = 128
 
 
 def spans_of(strings: Iterable[bytes]) -> Spans:
@@ -103,9 +103,22 @@ def _home(slots: Array, buffer: Array, start: int, length: int) -> np.uint64:
 def _probe(
     slots: Array, pool: Array, offsets: Array, buffer: Array, start: int, length: int
 ) -> tuple[np.uint64, int]:
+    home = _home(slots, buffer, start, length)
+    return _probe_from(home, slots, pool, offsets, buffer, start, length)
+
+
+@inline
+def _probe_from(
+    slot: np.uint64,
+    slots: Array,
+    pool: Array,
+    offsets: Array,
+    buffer: Array,
+    start: int,
+    length: int,
+) -> tuple[np.uint64, int]:
     """The string's slot and number; or the free slot where it belongs, and ABSENT."""
     head = _first_bytes(buffer, start, length)
-    slot = _home(slots, buffer, start, length)
     while True:
         entry = np.int64(slots[slot + np.uint64(1)])
         if slots[slot] == head and entry >> 32 == length:
@@ -197,10 +210,22 @@ def _find(
     ends: Array,
     numbers: Array,
 ) -> None:
-    for i in range(len(starts)):
-        ahead = min(i + _LOOK_AHEAD, len(starts) - 1)
-        prefetch_slot(slots, buffer, starts[ahead], ends[ahead] - starts[ahead])
-        numbers[i] = find_one(slots, pool, offsets, buffer, starts[i], ends[i] - starts[i])
+    # In passes over a tile, so that each of a long word's three dependent loads is prefetched.
+    homes, long = np.empty(_TILE, np.uint64), np.empty(_TILE + 1, np.int64)
+    for first in range(0, len(starts), _TILE):
+        at, to, found = starts[first : first + _TILE], ends[first:], numbers[first:]
+        n_long = 0
+        for i in range(len(at)):
+            homes[i] = _home(slots, buffer, at[i], to[i] - at[i])
+            prefetch(slots, homes[i])
+            long[np.uint64(n_long)] = i
+            n_long += to[i] - at[i] > 8
+        for i in long[:n_long]:
+            prefetch(offsets, slots[homes[i] + np.uint64(1)] & np.uint64(0xFFFFFFFF))
+        for i in long[:n_long]:
+            prefetch(pool, offsets[slots[homes[i] + np.uint64(1)] & np.uint64(0xFFFFFFFF)] + 8)
+        for i in range(len(at)):
+            found[i] = _probe_from(homes[i], slots, pool, offsets, buffer, at[i], to[i] - at[i])[1]
 
 
 @kernel
