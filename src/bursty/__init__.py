@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from bursty.adaptive.model import AdaptiveModel as AdaptiveModel
     from bursty.documents.complement import ComplementClassifier as ComplementClassifier
     from bursty.documents.complement import TWCNBClassifier as TWCNBClassifier
     from bursty.documents.dcm import DCMClassifier as DCMClassifier
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 # Imported on first use: `bursty --help` must not wait for numba or scikit-learn.
 _HOMES = {
+    "AdaptiveModel": "bursty.adaptive.model",
     "BurstyError": "bursty.errors",
     "NgramClassifier": "bursty.documents.ngram_classifier",
     "TextClassifier": "bursty.documents.text_classifier",

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bursty.adaptive.decisions import Decisions
+from bursty.adaptive.decisions import Decisions, Shape
 from bursty.arrays import Array
 from bursty.jit import inline, kernel
 from bursty.machine import prefetch
+
+_DISCOUNT = 0.75
 
 
 class Followers(NamedTuple):
@@ -52,13 +54,11 @@ def _tabulate(entries: Array, bucket_bits: int) -> tuple[Array, Array, Array]:
     return buckets, keys, running
 
 
-def follower_counts(
-    table: Followers, hashes: Array, leaf_bits: int, decisions: Decisions, discount: float
-) -> Array:
-    """Counts for `evidence.weigh`; `discount` is taken from each distinct follower."""
+def follower_counts(table: Followers, hashes: Array, leaf_bits: int, decisions: Decisions) -> Array:
+    """Counts for `evidence.weigh`, less a discount for each distinct follower."""
     bucket_bits = (len(table.buckets) - 1).bit_length() - 1
     ranges, stems = _find(table.buckets, table.keys, hashes, bucket_bits, leaf_bits)
-    return _count(*table[1:], ranges, stems, *decisions[:1], *decisions[2:4], np.float32(discount))
+    return _count(table.keys, table.running, ranges, stems, decisions.shape)
 
 
 @inline
@@ -93,16 +93,8 @@ def _find(
 
 
 @kernel
-def _count(
-    keys: Array,
-    running: Array,
-    ranges: Array,
-    stems: Array,
-    first: Array,
-    middle: Array,
-    branch: Array,
-    discount: float,
-) -> Array:
+def _count(keys: Array, running: Array, ranges: Array, stems: Array, shape: Shape) -> Array:
+    first, middle, branch = shape
     counts = np.zeros((3, len(middle)), np.float32)
     bounds = np.zeros((len(middle), 3), np.uint32)
     for event, stem in enumerate(stems):
@@ -117,7 +109,7 @@ def _count(
             if low < high:
                 cut = first_at_least(keys, low, high, stem + middle[row])
                 bounds[row, 0], bounds[row, 1], bounds[row, 2] = low, cut, high
-                counts[0, row] = np.float32(running[cut] - running[low]) - discount * (cut - low)
-                counts[1, row] = np.float32(running[high] - running[cut]) - discount * (high - cut)
-                counts[2, row] = discount * (high - low)
+                counts[0, row] = np.float32(running[cut] - running[low]) - _DISCOUNT * (cut - low)
+                counts[1, row] = np.float32(running[high] - running[cut]) - _DISCOUNT * (high - cut)
+                counts[2, row] = _DISCOUNT * (high - low)
     return counts

@@ -1,0 +1,133 @@
+"""Polya urns over the document so far: what it has put after each context, fading with age."""
+
+from functools import cache
+
+import numpy as np
+
+from bursty.adaptive.decisions import Decisions, Shape
+from bursty.arrays import Array
+from bursty.jit import kernel
+
+HORIZON = 1 << 15
+"""A context's urn forgets tokens that are further back than this."""
+_BALLS = 48
+"""... and all but this many of its latest."""
+
+
+@cache
+def _power_law() -> Array:
+    """A ball's weight by age. Words recur by a power law, not an exponential one."""
+    return np.asarray((1 + np.arange(HORIZON) / 300) ** -0.7, np.float32)
+
+
+class ContextUrns:
+    """An urn per context, kept as a chain through the latest tokens."""
+
+    def __init__(self, length: int) -> None:
+        """`length` is that of the whole text, so that a short one costs little."""
+        size = min(HORIZON, 1 << length.bit_length())
+        self._latest = np.zeros(2 * size, np.int64)
+        self._chain = np.zeros((size, 3), np.int64)
+
+    def read(
+        self, hashes: Array, positions: Array, starts: Array, leaves: Array, decisions: Decisions
+    ) -> Array:
+        """Counts for `evidence.weigh`. Each token joins its urn once it has been predicted."""
+        events = (hashes.view(np.int64), positions, starts, leaves)
+        return _read_chains(self._latest, self._chain, _power_law(), *events, decisions.shape)
+
+
+@kernel
+def _read_chains(
+    latest: Array,
+    chain: Array,
+    fading: Array,
+    hashes: Array,
+    positions: Array,
+    starts: Array,
+    leaves: Array,
+    shape: Shape,
+) -> Array:
+    """`chain` is a ring, by position, of (the slot's previous position, context, leaf)."""
+    first, middle, branch = shape
+    counts = np.zeros((3, len(middle)), np.float32)
+    bounds = np.zeros((len(middle), 3), np.uint8)
+    balls, weights = np.zeros(_BALLS, np.int32), np.zeros(_BALLS, np.float32)
+    ring = len(chain) - 1
+    for event, now in enumerate(positions):
+        slot = (hashes[event] >> 40) & (len(latest) - 1)
+        then, oldest = latest[slot], max(starts[event], now - HORIZON)
+        low = high = 0
+        while then > oldest and high < _BALLS:
+            if chain[then & ring, 1] == hashes[event]:
+                balls[high], weights[high] = chain[then & ring, 2], fading[now - then]
+                high += 1
+            then = chain[then & ring, 0]
+        chain[now & ring, 0], chain[now & ring, 1] = latest[slot], hashes[event]
+        chain[now & ring, 2], latest[slot] = leaves[event], now
+        if high == 0:
+            continue
+        for row in range(first[event], first[event + 1]):
+            if row > first[event]:
+                parent, side = branch[row] >> 1, branch[row] & 1
+                low, high = np.int64(bounds[parent, side]), np.int64(bounds[parent, side + 1])
+            # Partition the balls as quicksort does, so that each child has a range of them.
+            cut, left, right = low, np.float32(0), np.float32(0)
+            for ball in range(np.uint64(low), np.uint64(high)):
+                leaf, weight = balls[ball], weights[ball]
+                balls[ball], weights[ball] = balls[cut], weights[cut]
+                balls[cut], weights[cut] = leaf, weight
+                is_left = leaf < middle[row]
+                left += weight * np.float32(is_left)
+                right += weight * np.float32(not is_left)
+                cut += is_left
+            bounds[row, 0], bounds[row, 1], bounds[row, 2] = low, cut, high
+            counts[0, row], counts[1, row] = left, right
+    return counts
+
+
+class WordUrn:
+    """The urn of no context: per branch, how often it was taken and how often that was expected."""
+
+    def __init__(self, span: float, nodes: int) -> None:
+        self._span = span
+        self._updated = np.zeros(nodes, np.int64)
+        self._totals = np.zeros((nodes, 4), np.float32)
+
+    def read(self, positions: Array, starts: Array, decisions: Decisions, expected: Array) -> Array:
+        """[4, rows]: taken left and right, then `expected` left and right, before each row."""
+        fading = _decay(self._span)
+        rows = (decisions.first, decisions.node, decisions.went_right, expected)
+        return _read_nodes(self._updated, self._totals, fading, positions, starts, *rows)
+
+
+@cache
+def _decay(span: float) -> Array:
+    return np.asarray(np.exp(-np.arange(12 * span) / span), np.float32)
+
+
+@kernel
+def _read_nodes(
+    updated: Array,
+    totals: Array,
+    fading: Array,
+    positions: Array,
+    starts: Array,
+    first: Array,
+    nodes: Array,
+    went_right: Array,
+    expected: Array,
+) -> Array:
+    counts = np.zeros((4, len(nodes)), np.float32)
+    for event, now in enumerate(positions):
+        oldest = max(starts[event], now - len(fading))
+        for row in range(first[event], first[event + 1]):
+            node = nodes[row]
+            kept = fading[now - updated[node]] if updated[node] > oldest else np.float32(0)
+            for i in range(4):
+                counts[i, row] = totals[node, i] = totals[node, i] * kept
+            totals[node, went_right[row]] += 1
+            totals[node, 2] += expected[0, row]
+            totals[node, 3] += expected[1, row]
+            updated[node] = now
+    return counts
