@@ -73,7 +73,8 @@ def choose_columns(
     if text is None:
         prose = [k for k in possible() if _is_prose(cells[k])]
         lettered = [k for k in possible() if any(map(str.isalpha, "".join(cells[k])))]
-        text = the_only(named(TEXT_NAMES) or prose or lettered, "text")
+        distinct = [k for k in lettered if 2 * len(set(cells[k])) > len(cells[k])]
+        text = the_only(named(TEXT_NAMES) or prose or distinct or lettered, "text")
     if label is None:
         candidates = named(LABEL_NAMES)
         if request.needs_labels:

@@ -13,7 +13,7 @@ from bursty.corpora.tables import SAMPLE_ROWS, Row, header_position, table_docum
 from bursty.errors import BurstyError
 
 # The tab wins ties, so the commas of a single column stay in its text.
-_DELIMITERS = "\t,;|"
+DELIMITERS = "\t,;|"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -25,7 +25,7 @@ def delimited_documents(pieces: Iterator[str], name: str, request: Request) -> I
     if head and (declared := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):
         delimiter, head[0] = declared[1], "\n"
     else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(head, candidate, request))
+        delimiter = max(DELIMITERS, key=lambda candidate: _fit(head, candidate, request))
     if delimiter == "\t":
         rows = _tab_separated_rows([*head, *lines], name)
     else:

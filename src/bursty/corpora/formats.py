@@ -1,11 +1,16 @@
 """Telling how an input is laid out, from its signature, its name or its first lines."""
 
+import csv
+import io
 import os
 import posixpath
 import re
+from collections.abc import Iterable
+from itertools import islice
 
 from bursty.corpora import records, streams
 from bursty.corpora.columns import known_names
+from bursty.corpora.delimited import DELIMITERS
 from bursty.corpora.request import Request, listing, log
 from bursty.errors import BurstyError
 
@@ -18,6 +23,10 @@ _FORMAT_OF_SUFFIX = {
     ".zip": "zip",
 }
 _UNREADABLE = {b"%PDF-": "a PDF", b"\xd0\xcf\x11\xe0": "an old or locked Office file"}
+_MODEL = re.compile(rb"\x89bursty\n|(\s*#.*\n)*\s*\\data\\\s+ngram +1 *=")
+_START_CHARACTERS = 100_000
+_TOP_LINES = 30
+_TELLING_ROWS = 5
 _SPLIT_FOLDER = re.compile(r"(^|[-_ ])(train|training|test|testing|val|valid|validation|dev)$")
 
 
@@ -27,6 +36,8 @@ def stored_format(head: bytes, name: str) -> str | None:
     for signature, what in _UNREADABLE.items():
         if head.startswith(signature):
             raise BurstyError(f"{name}: is {what}; save it as text, CSV or xlsx")
+    if _MODEL.match(head):
+        raise BurstyError(f"{name}: is a model, where text is needed; check the arguments' order")
     if head.startswith(b"PAR1\x15"):
         return "parquet"
     return "workbook" if named == "workbook" else streams.archive_kind(head) or named
@@ -39,24 +50,56 @@ def _named_format(name: str) -> str | None:
     return _FORMAT_OF_SUFFIX.get(suffix)
 
 
-def text_format(start: str, request: Request) -> str:
-    """The format of a file whose name says nothing, from its first lines."""
-    top = [line for line in start[:100_000].split("\n", 30)[:30] if line.strip()]
+def text_format(start: str, name: str, request: Request) -> str:
+    """The format of a file whose name says nothing, from its first lines.
+
+    Prose may quote any format, so one line decides only if the caller expects records.
+    """
+    is_json, start = records.starts_json(start), start[:_START_CHARACTERS]
+    top = [line for line in start.split("\n", _TOP_LINES)[:_TOP_LINES] if line.strip()]
     if not top:
         return "text"
-    if "__label__" in start[:100_000] and any(map(records.FASTTEXT_LABEL.match, top)):
-        return "fastText"
-    if "__label__" in top[0] and all(map(records.FASTTEXT_LABEL.search, top)):
-        return "fastText"
-    if top[0].lstrip()[0] == "{" and records.is_json_object(start.lstrip().partition("\n")[0]):
+    enough = any if request.needs_labels or request.names_columns else _most
+    if "__label__" in start:
+        if enough(map(records.FASTTEXT_LABEL.match, top)):
+            return "fastText"
+        if all(map(records.FASTTEXT_LABEL.search, top)):
+            return "fastText"
+    if is_json and (top[0].lstrip()[0] == "[" or enough(line.lstrip()[0] == "{" for line in top)):
         return "JSON"
-    if re.match(r'\s*\[\s*\{\s*"[^"]*"\s*:', start):
-        return "JSON"
-    header = [cell.strip(' "') for cell in re.split("[\t,;|]", top[0][:2000])]
-    if request.names_columns or (known_names(header, request) == 2 and len(header) < 100):
+    if request.names_columns:
         return "table"
-    separated = any(2 * sum(mark in line for line in top) > len(top) for mark in "\t,;|")
-    return "table" if request.needs_labels and separated else "text"
+    if request.needs_labels and any(_most(mark in line for line in top) for mark in DELIMITERS):
+        return "table"
+    return "table" if _has_header(start, top[0], name, request) else "text"
+
+
+def _most(tests: Iterable[object]) -> bool:
+    passed = list(map(bool, tests))
+    return 2 * sum(passed) > len(passed)
+
+
+def _has_header(start: str, first_line: str, name: str, request: Request) -> bool:
+    """Whether the first line names columns that the rows below it have."""
+    for mark in (mark for mark in DELIMITERS if mark in first_line):
+        reader = csv.reader(io.StringIO(start), delimiter=mark, skipinitialspace=True)
+        header, *rows = islice(filter(None, reader), _TOP_LINES)
+        if len(start) == _START_CHARACTERS:
+            rows = rows[:-1]  # It may be cut off.
+        known = known_names(header, request) if len(header) < 100 else 0
+        regular = len(header) > 1 and all(len(row) == len(header) for row in rows)
+        if known == 2 and (regular or request.needs_labels or _most(len(row) > 1 for row in rows)):
+            return True
+        if known and regular and rows:
+            return True
+        if regular and len(rows) >= _TELLING_ROWS and not request.needs_labels:
+            log.warning(
+                "%s: read as plain text, though it looks like a table; if it is one, give "
+                "--text-column",
+                name,
+            )
+            break
+    return False
 
 
 def class_folders(paths: list[str], name: str, needs_labels: bool) -> dict[str, str]:

@@ -155,7 +155,8 @@ def _file_documents(
     if kind is None:
         first = next(pieces, "")
         pieces = chain([first], pieces)
-        kind = "text" if in_class and not request.names_columns else text_format(first, request)
+        is_document = in_class and not request.names_columns
+        kind = "text" if is_document else text_format(first, name, request)
         if kind != "text" and not (request.needs_labels or request.names_columns):
             log.info("%s: read as %s records, going by its first lines", name, kind)
     if kind == "text":
@@ -217,6 +218,8 @@ def _tree_documents(
 ) -> Iterator[Document]:
     """The documents of a folder or archive. A file's class is the folder it lies under."""
     classes = class_folders(list(files), name, request.needs_labels)
+    # An archive of one file stands for that file; a folder's files are documents, however few.
+    lines = lines and packed and len(files) == 1
     for path, folder in classes.items():
         # A name that is not UTF-8 could not be printed or saved.
         member = os.fsencode(os.path.join(name, path)).decode(errors="backslashreplace")
@@ -224,7 +227,7 @@ def _tree_documents(
         label = request.label(folder, member) if folder else None
         with files[path]() as stream:
             for document in _file_documents(
-                stream, member, own, lines and len(files) == 1, packed=packed, in_class=bool(folder)
+                stream, member, own, lines, packed=packed, in_class=bool(folder)
             ):
                 if label and document.label is None:
                     document = document._replace(label=label)

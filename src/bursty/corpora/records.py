@@ -23,6 +23,7 @@ _DECODER = json.JSONDecoder(
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SAMPLE_RECORDS = 100
+_ARRAY_START = 100_000
 _ABSENT = object()
 
 
@@ -32,11 +33,18 @@ def numbered_lines(pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
     return ((n, line) for n, line in enumerate(lines, 1) if line and not line.isspace())
 
 
-def is_json_object(line: str) -> bool:
-    try:
-        return line.lstrip().startswith("{") and isinstance(_DECODER.decode(line), dict)
-    except (ValueError, RecursionError):
+def starts_json(start: str) -> bool:
+    """Whether a file that begins so has a record on its first line, or is an array of them."""
+    start = start.lstrip()
+    if not re.match(r'\{|\[\s*\{\s*"[^"]*"\s*:', start):
         return False
+    is_array = start[0] == "["
+    part = start[:_ARRAY_START] if is_array else start.partition("\n")[0]
+    try:
+        return not part[_DECODER.raw_decode(part)[1] :].strip()
+    except (ValueError, RecursionError):
+        # An array may well end beyond this part.
+        return is_array
 
 
 def fasttext_documents(pieces: Iterable[str], name: str, request: Request) -> Iterator[Document]:
