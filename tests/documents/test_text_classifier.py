@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bursty import BurstyError, TextClassifier
+from bursty import BurstyError, DCMClassifier, TextClassifier
 from bursty.documents.registry import CLASSIFIER_MODULES
 from tests.documents.samples import texts_and_labels
 
@@ -56,3 +56,28 @@ def test_texts_may_be_an_iterator(classifier):
     texts, labels = texts_and_labels()
     again = TextClassifier(classifier.model).fit(iter(texts), labels)
     assert (again.class_scores(iter(NEW)) == classifier.class_scores(NEW)).all()
+
+
+@pytest.mark.parametrize("missing", [None, np.nan])
+def test_a_missing_label_is_not_a_class(missing):
+    labels = ["a", "b", missing]
+    with pytest.raises(BurstyError, match="position 2 is missing"):
+        TextClassifier().fit(["x", "y", "z"], labels)
+    with pytest.raises(BurstyError, match="position 2 is missing"):
+        DCMClassifier().fit(np.eye(3), labels)
+
+
+def test_settings_from_numpy_or_a_set_are_saved(tmp_path):
+    classifier = TextClassifier("ngram", min_count=np.int64(2), stop_words={"the", "a"})
+    classifier.fit(*texts_and_labels()).save(tmp_path / "model")
+    loaded = TextClassifier.load(tmp_path / "model")
+    assert (loaded.min_count, loaded.stop_words) == (2, ["a", "the"])
+    refitted = loaded.fit(*texts_and_labels())
+    assert (refitted.class_scores(NEW) == classifier.class_scores(NEW)).all()
+
+
+def test_what_would_be_misread_or_ignored_is_refused():
+    with pytest.raises(BurstyError, match="give a list"):
+        TextClassifier().fit({"1": "x", "2": "y"}, ["a", "b"])
+    with pytest.raises(BurstyError, match="not in `parameters`"):
+        TextClassifier("ngram", {"tokenizer": "characters"}).fit(*texts_and_labels())

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -41,6 +41,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise BurstyError(
                 f"give one label for each of the {n_documents} documents, not shape {np.shape(y)}"
             )
+        _refuse_missing(y)
         classes, labels = np.unique(y, return_inverse=True)
         # Two of each: scikit-learn warns of a regression problem when most labels are distinct.
         check_classification_targets(np.repeat(classes, 2))
@@ -82,6 +83,9 @@ class CountClassifier(Classifier):
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any) -> Self:
+        # Before scikit-learn sees them: beside strings, it would turn NaN into the class "nan".
+        if isinstance(y, list | tuple):
+            _refuse_missing(y)
         X, y = validate_data(self, X, y, accept_sparse="csr")
         self._fit(as_counts(X), self._number_classes(y, X.shape[0]))
         return self
@@ -120,9 +124,18 @@ class LinearClassifier(CountClassifier):
         return self.weights_
 
 
+def _refuse_missing(labels: Any) -> None:
+    for position, label in enumerate(np.asarray(labels, object).ravel()):
+        if label is None or (isinstance(label, float) and math.isnan(label)):
+            raise BurstyError(
+                f"the label at position {position} is missing (None or NaN); "
+                "give that document one, or remove it"
+            )
+
+
 def list_of_texts(texts: Iterable[str]) -> list[str]:
-    # Iterating over these would quietly give characters, column names or rows of counts.
-    if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
+    # Iterating over these would quietly give characters, keys, column names or rows of counts.
+    if isinstance(texts, str | Mapping) or getattr(texts, "ndim", 1) != 1:
         raise BurstyError("give a list or one column of texts, not one string, a table or counts")
     return list(texts)
 

@@ -1,7 +1,7 @@
 """A classifier of raw text: a tokenizer, a vocabulary and an estimator, in one file."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from typing import Any, Self
 
 import numpy as np
@@ -48,6 +48,8 @@ class TextClassifier(StringClassifier):
         self.stop_words = stop_words
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
+        if "tokenizer" in (self.parameters or {}):
+            raise BurstyError("give `tokenizer` to TextClassifier itself, not in `parameters`")
         estimator: Any = make_classifier(self.model, **(self.parameters or {}))
         texts = list_of_texts(X)
         self.vectorizer_ = self._make_vectorizer()
@@ -111,7 +113,11 @@ class TextClassifier(StringClassifier):
     def save(self, path: PathLike) -> None:
         check_is_fitted(self)
         settings, arrays = pack(self.estimator_)
-        settings["vectorizer"] = self.vectorizer_.get_params()
+        # A grid search sets NumPy numbers, and stop words often come as a set; JSON has neither.
+        settings["vectorizer"] = {
+            name: np.asarray(sorted(value) if isinstance(value, Set) else value).tolist()
+            for name, value in self.vectorizer_.get_params().items()
+        }
         arrays |= self.vectorizer_.vocabulary_.to_arrays() | {"top_words": self.top_words_}
         storage.save(path, KIND, settings, arrays)
 
@@ -119,7 +125,9 @@ class TextClassifier(StringClassifier):
     def load(cls, path: PathLike) -> Self:
         _, settings, arrays = storage.load(path, KIND)
         estimator = unpack(settings, arrays)
-        loaded = cls(settings["model"], estimator.get_params(), **settings["vectorizer"])
+        parameters = estimator.get_params()
+        parameters.pop("tokenizer", None)
+        loaded = cls(settings["model"], parameters, **settings["vectorizer"])
         loaded.vectorizer_ = loaded._make_vectorizer()
         loaded.vectorizer_.vocabulary_ = Vocabulary.from_arrays(arrays)
         loaded.estimator_, loaded.classes_ = estimator, estimator.classes_
