@@ -84,7 +84,7 @@ def _run(options: argparse.Namespace) -> None:
             name, folds, list(map(Probe, words)), options.top, options.sample, options.seed
         )
     except BurstyError as error:
-        raise BurstyError(f"{options.data}: {error}") from None
+        raise BurstyError(f"{collection.name}: {error}") from None
     if options.output:
         _write(tables, options.output)
     _print(tables, options.json)

@@ -7,6 +7,7 @@ import math
 from typing import Any
 
 from bursty.cli.compare import add_classify_compare
+from bursty.cli.input_checks import note_unspaced_text, refuse_reading_options
 from bursty.cli.options import (
     Commands,
     add_command,
@@ -115,6 +116,7 @@ def _train(options: argparse.Namespace) -> None:
         classifier.fit([each.text for each in documents], [each.label for each in documents])
     except BurstyError as error:
         raise BurstyError(f"cannot train on {display_name(options.data)}: {error}") from None
+    note_unspaced_text(classifier.vectorizer_.get_feature_names_out().tolist())
     classifier.save(options.output)
     logging.getLogger("bursty").info(
         "wrote %s: %s, from %d documents in %d classes",
@@ -188,8 +190,7 @@ def _explain(options: argparse.Namespace) -> None:
 
     classifier = TextClassifier.load(options.model)
     if options.data is None:
-        if options.text_column or options.label_column or options.encoding != "utf-8":
-            raise BurstyError("the reading options need DATA; give it, or leave them out")
+        refuse_reading_options(options, "DATA")
         top_words = classifier.top_words(options.top)
         if options.json:
             _print_json(top_words)

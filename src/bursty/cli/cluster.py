@@ -44,13 +44,15 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    if options.output:
+    if options.output is not None:
         if options.compare:
             raise BurstyError("--compare only prints scores; choose a --method to write clusters")
-        check_output(options.output, [options.data])
+        check_output(options.output, [options.data], (".csv",))
     collection = read_collection(options)
     if options.clusters is None and len(set(collection.labels or ())) < 2:
-        raise BurstyError(f"{options.data}: has no classes to count; say how many clusters with -k")
+        raise BurstyError(
+            f"{collection.name}: has no classes to count; say how many clusters with -k"
+        )
     clusters = options.clusters or len(set(collection.labels or ()))
     (_compare if options.compare else _cluster)(options, collection, clusters)
 
@@ -84,7 +86,7 @@ def _cluster(options: argparse.Namespace, collection: Collection, clusters: int)
     summary = describe_clusters(collection.counts, found, collection.words, _TELLING_WORDS)
     documents = pd.DataFrame({"document": [each.name for each in collection.documents]})
     documents["cluster"] = found
-    score, title = None, f"{len(summary)} clusters"
+    score, title = None, f"{len(summary)} cluster" + "s" * (len(summary) > 1)
     if len(summary) < clusters:
         title += f" ({clusters - len(summary)} more ended up empty)"
     if collection.labels:

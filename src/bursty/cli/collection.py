@@ -6,6 +6,7 @@ import logging
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from bursty.cli.input_checks import note_unspaced_text
 from bursty.cli.options import add_json_option, add_reading_options, at_least, reading
 from bursty.errors import BurstyError
 from bursty.text.tokenizers import TOKENIZERS
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 
 class Collection(NamedTuple):
+    name: str
     documents: "list[Document]"
     counts: Any
     words: list[str]
@@ -52,23 +54,26 @@ def add_collection_options(parser: argparse.ArgumentParser) -> None:
 
 def read_collection(options: argparse.Namespace) -> Collection:
     from bursty.corpora.readers import read_unlabelled
+    from bursty.corpora.streams import display_name
     from bursty.text.vectorizer import Vectorizer
 
+    name = display_name(options.data)
     documents = read_unlabelled(options.data, **reading(options))
     vectorizer = Vectorizer(options.tokenizer, options.min_count, stop_words=options.stop_words)
     try:
         counts = vectorizer.fit_transform([document.text for document in documents])
     except BurstyError as error:
-        raise BurstyError(f"{options.data}: {error}") from None
+        raise BurstyError(f"{name}: {error}") from None
     labels = [document.label for document in documents if document.label is not None]
     complete = len(labels) == len(documents)
     if labels and not complete:
         logging.getLogger("bursty").warning(
             "%s: only %d of %d documents have a label, so labels are not used",
-            *(options.data, len(labels), len(documents)),
+            *(name, len(labels), len(documents)),
         )
     words = vectorizer.get_feature_names_out().tolist()
-    return Collection(documents, counts, words, labels if complete else None, vectorizer)
+    note_unspaced_text(words)
+    return Collection(name, documents, counts, words, labels if complete else None, vectorizer)
 
 
 def print_tables(tables: "Mapping[str, DataFrame]") -> None:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 
 from bursty import storage
+from bursty.cli.input_checks import check_inputs
 from bursty.cli.options import reading
 from bursty.corpora.document import Document
 from bursty.corpora.readers import stream_documents
@@ -18,6 +19,13 @@ from bursty.ngram.model import KIND, NgramModel
 def load_model(path: str, arpa_encoding: str = "utf-8") -> LanguageModel:
     if holds_arpa(path):
         return NgramModel.load(path, arpa_encoding)
+    if not storage.is_native(path):
+        raise BurstyError(
+            f"{path}: is neither a bursty model nor ARPA, or is damaged at byte 0; "
+            "the model comes before the text"
+        )
+    if arpa_encoding != "utf-8":
+        raise BurstyError(f"{path}: is a native model, and --encoding is for ARPA; leave it out")
     stored = storage.load(path, KIND, "adaptive")
     if stored.kind == KIND:
         return NgramModel.from_stored(stored)
@@ -37,6 +45,7 @@ def load_ngram_model(path: str, arpa_encoding: str = "utf-8") -> NgramModel:
 
 def read_documents(paths: Sequence[str], options: argparse.Namespace) -> Iterator[Document]:
     """The documents of all `paths`, with a progress bar on a terminal."""
+    check_inputs(*paths)
     documents = (part for path in paths for part in stream_documents(path, **reading(options)))
     if not sys.stderr.isatty():
         yield from documents

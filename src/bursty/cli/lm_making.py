@@ -4,6 +4,14 @@ import argparse
 import logging
 from pathlib import Path
 
+import numpy as np
+
+from bursty.cli.input_checks import (
+    SAMPLE_WORDS,
+    check_inputs,
+    note_unspaced_text,
+    refuse_reading_options,
+)
 from bursty.cli.lm_files import load_model, load_ngram_model, print_fields, read_documents
 from bursty.errors import BurstyError
 from bursty.ngram.base import is_arpa, no_arpa_form
@@ -12,15 +20,21 @@ from bursty.ngram.model import NgramModel
 from bursty.outputs import check_output
 from bursty.text.encoding import Texts
 from bursty.text.store import tokenize
-from bursty.text.vocabulary import Vocabulary
+from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 from bursty.text.word_list import read_word_list
+
+_ARPA = (".arpa", ".arpa.gz")
 
 
 def train(options: argparse.Namespace) -> None:
-    check_output(options.output, [*options.text, options.tune, options.vocab])
-    for path in filter(None, [*options.text, options.tune]):
-        if path != "-":
-            Path(path).stat()  # Find a missing file now, not after reading the others.
+    inputs = [*options.text, options.tune, options.vocab]
+    check_inputs(*inputs)
+    check_output(options.output, inputs, _ARPA)
+    if options.tune and Path(options.tune).resolve() in (Path(p).resolve() for p in options.text):
+        raise BurstyError(
+            f"{options.tune}: is training text, and tuning on it would take the smoothing away; "
+            "give --tune other text"
+        )
     words = None
     if options.vocab:
         words = read_word_list(options.vocab, options.tokenizer, options.encoding)
@@ -45,6 +59,7 @@ def train(options: argparse.Namespace) -> None:
     if not Path(folder).is_dir():
         raise BurstyError(f"{folder}: is not a folder; give --temp one that exists")
     model.fit(texts, tune, memory=options.memory, temporary_folder=folder).save(options.output)
+    _note_vocabulary(model.vocabulary)
     _note_written(options.output, model)
 
 
@@ -64,16 +79,17 @@ def _train_adaptive(
         store = store.with_vocabulary(store.frequent_words(options.min_count, options.vocab_size))
     model.fit(store, None if tune is None else tokenize(tune, options.tokenizer, store.vocabulary))
     model.save(options.output)
+    _note_vocabulary(model.vocabulary)
     logging.getLogger("bursty").info("wrote %s", options.output)
 
 
 def convert(options: argparse.Namespace) -> None:
-    check_output(options.output, [options.model])
+    check_output(options.output, [options.model], _ARPA)
     load_model(options.model, options.encoding).save(options.output)
 
 
 def prune(options: argparse.Namespace) -> None:
-    check_output(options.output, [options.model])
+    check_output(options.output, [options.model], _ARPA)
     model = load_ngram_model(options.model, options.encoding).pruned(
         options.threshold, options.size
     )
@@ -82,7 +98,10 @@ def prune(options: argparse.Namespace) -> None:
 
 
 def mix(options: argparse.Namespace) -> None:
-    check_output(options.output, [*options.models, options.tune])
+    check_inputs(*options.models, options.tune)
+    check_output(options.output, [*options.models, options.tune], _ARPA)
+    if not options.tune:
+        refuse_reading_options(options, "--tune")
     mixture = Mixture([load_ngram_model(path) for path in options.models], options.weights)
     held_out = None
     if options.tune:
@@ -96,6 +115,17 @@ def mix(options: argparse.Namespace) -> None:
         fields["perplexity"] = mixture.perplexity(held_out)
         fields["perplexity_merged"] = merged.perplexity(held_out)
     print_fields(fields, options.json)
+
+
+def _note_vocabulary(vocabulary: Vocabulary) -> None:
+    if len(vocabulary) == FIRST_WORD:
+        logging.getLogger("bursty").warning(
+            "the vocabulary is empty, so every word is <unk>; lower --min-count or --prune"
+        )
+        return
+    # A subset, since spelling out every word could break --memory.
+    first = np.arange(FIRST_WORD, min(len(vocabulary), SAMPLE_WORDS))
+    note_unspaced_text(vocabulary.subset(first).words[FIRST_WORD:])
 
 
 def _note_written(path: str, model: NgramModel) -> None:

@@ -4,6 +4,7 @@ import argparse
 import logging
 
 from bursty.cli.lm_files import load_model, print_fields, read_documents
+from bursty.ngram.base import LanguageModel
 
 
 def perplexity(options: argparse.Namespace) -> None:
@@ -20,10 +21,15 @@ def perplexity(options: argparse.Namespace) -> None:
     print_fields(fields, options.json)
 
 
-def next_words(options: argparse.Namespace) -> None:
+def _model_for_context(options: argparse.Namespace) -> LanguageModel:
     model = load_model(options.model, options.encoding)
     if unknown := len(model.tokenize([options.context]).unknown):
         logging.getLogger("bursty").info("words of the context read as <unk>: %d", unknown)
+    return model
+
+
+def next_words(options: argparse.Namespace) -> None:
+    model = _model_for_context(options)
     words = model.next(options.context, options.top)
     if options.json:
         print_fields(words, as_json=True)
@@ -32,7 +38,7 @@ def next_words(options: argparse.Namespace) -> None:
 
 
 def sample(options: argparse.Namespace) -> None:
-    model = load_model(options.model, options.encoding)
+    model = _model_for_context(options)
     print("\n".join(model.sample(options.count, options.seed, options.context, options.max_length)))
 
 

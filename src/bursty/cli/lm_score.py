@@ -32,11 +32,11 @@ def score(options: argparse.Namespace) -> None:
     model = load_model(options.model)
     documents = read_documents(options.text, options)
     first = next(documents)
-    is_plain = first.record is None and first.name == display_name(options.text[0])
-    unit = options.by or ("line" if is_plain else "document")
+    files = set(map(display_name, options.text))
+    unit = options.by or _usual_unit(first, files)
     if limit is not None and unit == "line" and options.json:
         raise BurstyError("--max-perplexity prints the lines as they are; leave --json out")
-    documents = chain([first], documents)
+    documents = chain([first], documents if options.by else _all_by(unit, documents, files))
     if unit == "token":
         sys.stdout.writelines(
             model.stream(documents, lambda part: _tokens(part, model, options.json))
@@ -54,6 +54,21 @@ def score(options: argparse.Namespace) -> None:
         sys.stdout.write("\n".join([*rows, ""]))
     if limit is not None:
         _log.info("kept %d of %d %ss", printed, seen, unit)
+
+
+def _usual_unit(document: Document, files: set[str]) -> str:
+    return "line" if document.record is None and document.name in files else "document"
+
+
+def _all_by(unit: str, documents: Iterable[Document], files: set[str]) -> Iterator[Document]:
+    """Going by the first input alone would strip later records of their other fields."""
+    for document in documents:
+        if _usual_unit(document, files) != unit:
+            raise BurstyError(
+                f"{document.name}: the inputs mix plain text with records or folders; "
+                "score them apart, or give --by line or --by document"
+            )
+        yield document
 
 
 def _totals(part: Scored) -> Array:

@@ -11,6 +11,7 @@ from bursty.cli.collection import (
     print_tables,
     read_collection,
 )
+from bursty.cli.input_checks import check_inputs
 from bursty.cli.options import Commands, add_command, at_least, reading
 from bursty.corpora.document import Document
 from bursty.errors import BurstyError
@@ -47,8 +48,7 @@ def add_commands(commands: Commands) -> None:
 def _run(options: argparse.Namespace) -> None:
     from bursty.corpora.readers import read_unlabelled
 
-    if options.data == options.queries == "-":
-        raise BurstyError("standard input can hold the documents or the queries, but not both")
+    check_inputs(options.data, options.queries)
     collection = read_collection(options)
     queries = None
     if options.query:

@@ -1,0 +1,42 @@
+"""Slips in what a command is given to read, which would otherwise pass without a word."""
+
+import argparse
+import logging
+import os
+import re
+from collections.abc import Sequence
+
+from bursty.errors import BurstyError
+
+# Han and kana; then Thai, Lao, Myanmar and Khmer, whose words take more characters.
+_PHRASE = "[\u3041-\u30ff\u3400-\u9fff]{5}|[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]{15}"
+SAMPLE_WORDS = 2000
+
+
+def refuse_reading_options(options: argparse.Namespace, needed: str) -> None:
+    """For a command that reads text only when it is given `needed`."""
+    if options.text_column or options.label_column or options.encoding != "utf-8":
+        raise BurstyError(f"the reading options need {needed}; give it, or leave them out")
+
+
+def check_inputs(*paths: str | None) -> None:
+    """Find a missing file now, not after reading the others."""
+    if paths.count("-") > 1:
+        raise BurstyError("standard input can be read only once; give files for the rest")
+    for path in paths:
+        if path == "":
+            raise BurstyError("the name of an input is empty; give a file, or leave the option out")
+        if path not in (None, "-"):
+            os.stat(str(path))
+
+
+def note_unspaced_text(words: Sequence[str]) -> None:
+    """Warn if a quarter of a vocabulary's first words are whole phrases, which seldom recur."""
+    sample = words[:SAMPLE_WORDS]
+    phrases = [word for word in sample if re.search(_PHRASE, word)]
+    if 4 * len(phrases) > len(sample):
+        logging.getLogger("bursty").warning(
+            "the text has no spaces between its words, so phrases such as %r count as one word; "
+            "give --tokenizer characters, or segment it first",
+            phrases[0][:20],
+        )
