@@ -6,6 +6,7 @@ min_version("9.27")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/corpora.smk"
 include: "workflow/rules/classification.smk"
+include: "workflow/rules/adaptive.smk"
 include: "workflow/rules/language_models.smk"
 include: "workflow/rules/burstiness.smk"
 include: "workflow/rules/classics.smk"

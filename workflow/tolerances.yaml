@@ -33,6 +33,9 @@ tables:
   # Annealing can turn one rounding error into other clusters.
   clustering: {columns: {nmi: 0.04, lowest: 0.06, highest: 0.06}}
   similarity: {columns: {precision: 0.001, difference: 0.001, low: 0.001, high: 0.001}}
+  # One rounding error can give the adaptive model another tree of words.
+  adaptive: {relative: 0.02}
+  ablation: {relative: 0.02, extra: true}
   markov: {needs: onegin}
   shannon: {needs: brown, columns: {bits_per_character: 0.002}}
   # The smoothed models are tuned by iteration.

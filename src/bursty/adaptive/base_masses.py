@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bursty.adaptive.decisions import Decisions, Shape
-from bursty.adaptive.followers import first_at_least
+from bursty.adaptive.decisions import Decisions
+from bursty.adaptive.ranges import narrow
 from bursty.adaptive.tree import WordTree
 from bursty.arrays import Array
 from bursty.jit import kernel
@@ -65,7 +65,7 @@ class BranchMasses(NamedTuple):
         unigram = tree.branch_sums(_unlog(base.backoff.probabilities[0])).T
         return cls(
             np.ascontiguousarray(unigram, np.float32),
-            np.concatenate(leaves),
+            np.concatenate(leaves).view(np.uint32),
             np.cumsum(np.concatenate(extras)),
         )
 
@@ -80,47 +80,21 @@ class BranchMasses(NamedTuple):
         listed = np.zeros(masses.shape, np.uint8)
         masses[0] = self.unigram.take(decisions.node, axis=1)
         for level in range(1, trie.order):
-            offset = trie.offsets[level]
-            table = (trie.starts[level - 1], backoff.weights[level - 1])
-            masses[level] = masses[level - 1]
-            _add_order(
-                *table,
-                self.leaves[offset:],
-                self.running[offset:],
-                contexts[level - 1],
-                decisions.shape,
-                masses[level],
-                listed[level],
-            )
+            nodes = contexts[level - 1]
+            is_listed = nodes != MISSING
+            ends = trie.starts[level - 1][np.stack([nodes, nodes + 1], axis=1) * is_listed[:, None]]
+            lists = ends + trie.offsets[level : level + 1]
+            weights = 10 ** np.where(is_listed, backoff.weights[level - 1][nodes * is_listed], 0)
+            np.multiply(masses[level - 1], decisions.for_rows(weights), out=masses[level])
+            found = narrow(self.leaves, lists, np.zeros(len(lists), np.int64), decisions)
+            _add_extras(self.running, *found, masses[level], listed[level])
         return masses, listed
 
 
 @kernel
-def _add_order(
-    starts: Array,
-    weights: Array,
-    leaves: Array,
-    running: Array,
-    contexts: Array,
-    shape: Shape,
-    masses: Array,
-    listed: Array,
-) -> None:
-    first, middle, branch = shape
-    bounds = np.zeros((len(middle), 3), np.int32)
-    for event, context in enumerate(contexts):
-        if context == MISSING:
-            continue
-        low, high, weight = starts[context], starts[context + 1], 10.0 ** weights[context]
-        for row in range(first[event], first[event + 1]):
-            if row > first[event]:
-                parent, side = branch[row] >> 1, branch[row] & 1
-                low, high = bounds[parent, side], bounds[parent, side + 1]
-            cut = first_at_least(leaves, np.int64(low), np.int64(high), middle[row])
-            bounds[row, 0], bounds[row, 1], bounds[row, 2] = low, cut, high
-            for side in range(2):
-                begin, end = bounds[row, side], bounds[row, side + 1]
-                lower = weight * masses[side, row]
-                extra = running[end] - running[begin]
-                masses[side, row] = max(lower + extra, _LEAST_SHARE * lower)
-                listed[side, row] = min(end - begin, 255)
+def _add_extras(running: Array, rows: Array, bounds: Array, masses: Array, listed: Array) -> None:
+    for i, row in enumerate(rows):
+        for side in range(2):
+            begin, end, lower = bounds[i, side], bounds[i, side + 1], masses[side, row]
+            masses[side, row] = max(lower + (running[end] - running[begin]), _LEAST_SHARE * lower)
+            listed[side, row] = min(end - begin, 255)

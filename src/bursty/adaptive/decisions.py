@@ -1,14 +1,12 @@
 """The decisions to be made in a tree: along the paths of a text's words, or at every node."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from bursty.adaptive.tree import WordTree
 from bursty.arrays import Array
 from bursty.jit import kernel
-
-Shape: TypeAlias = tuple[Array, Array, Array]
 
 
 class Decisions(NamedTuple):
@@ -19,14 +17,9 @@ class Decisions(NamedTuple):
     node: Array
     middle: Array
     """The first leaf of the node's right branch."""
-    branch: Array
-    """The way here: 2 x the parent's row, plus 1 if this is its right child."""
+    below: Array
+    """[rows, 2]: the row that comes next on each side, or -1."""
     went_right: Array
-
-    @property
-    def shape(self) -> Shape:
-        """What a kernel needs to narrow a range of leaves down, row by row."""
-        return self.first, self.middle, self.branch
 
     def for_rows(self, values: Array) -> Array:
         """Each event's value, once for each of its rows."""
@@ -41,11 +34,8 @@ def along_paths(tree: WordTree, words: Array) -> Decisions:
 def at_every_node(tree: WordTree) -> Decisions:
     """One event, whose word is not known yet."""
     nodes = np.arange(len(tree.bounds), dtype=np.uint32)
-    branch = np.zeros_like(nodes)
-    children = tree.children.ravel()
-    branch[children[children >= 0]] = np.flatnonzero(children >= 0)
     first, unknown = np.array([0, len(nodes)]), np.zeros(len(nodes), np.uint8)
-    return Decisions(first, nodes, tree.bounds[:, 1].copy(), branch, unknown)
+    return Decisions(first, nodes, tree.bounds[:, 1].copy(), tree.children, unknown)
 
 
 @kernel
@@ -57,14 +47,15 @@ def _descend(leaves: Array, bounds: Array, children: Array) -> tuple[Array, ...]
             node, row = children[node, int(leaf >= bounds[node, 1])], row + 1
         first[event + 1] = row
     nodes, middle = np.zeros(first[-1], np.uint32), np.zeros(first[-1], np.int32)
-    branch, went_right = np.zeros(first[-1], np.uint32), np.zeros(first[-1], np.uint8)
+    below, went_right = np.full((first[-1], 2), -1, np.int32), np.zeros(first[-1], np.uint8)
     for event, leaf in enumerate(leaves):
-        node = way = 0
+        node = 0
         for row in range(first[event], first[event + 1]):
             side = int(leaf >= bounds[node, 1])
-            nodes[row], middle[row], branch[row], went_right[row] = node, bounds[node, 1], way, side
-            node, way = children[node, side], 2 * row + side
-    return first, nodes, middle, branch, went_right
+            nodes[row], middle[row], went_right[row] = node, bounds[node, 1], side
+            node = children[node, side]
+            below[row, side] = row + 1 if node >= 0 else -1
+    return first, nodes, middle, below, went_right
 
 
 def word_probabilities(tree: WordTree, log_odds: Array) -> Array:

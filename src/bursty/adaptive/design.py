@@ -41,7 +41,7 @@ class Design:
     """The defaults are the model; smaller designs are for the ablation."""
 
     last_part: str = PARTS[-1]
-    trees: int = 3
+    trees: int = 2
 
     def has(self, part: str) -> bool:
         return PARTS.index(part) <= PARTS.index(self.last_part)
@@ -59,8 +59,6 @@ class Design:
         longest = min(order - 1, SLOTS)
         chain = [" ".join(f"w{k + 1}" for k in range(n + 1)) for n in range(longest)]
         contexts = dict(zip(chain, [NGRAM, *chain], strict=False))
-        if self.has("classes"):
-            contexts["c1"] = NGRAM
         if self.has("skips"):
             contexts["wr1"] = NGRAM
         return contexts

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bursty.adaptive.decisions import Decisions, Shape
+from bursty.adaptive.decisions import Decisions
+from bursty.adaptive.ranges import narrow
 from bursty.arrays import Array
 from bursty.jit import inline, kernel
 from bursty.machine import prefetch
@@ -57,21 +58,22 @@ def _tabulate(entries: Array, bucket_bits: int) -> tuple[Array, Array, Array]:
 def follower_counts(table: Followers, hashes: Array, leaf_bits: int, decisions: Decisions) -> Array:
     """Counts for `evidence.weigh`, less a discount for each distinct follower."""
     bucket_bits = (len(table.buckets) - 1).bit_length() - 1
-    ranges, stems = _find(table.buckets, table.keys, hashes, bucket_bits, leaf_bits)
-    return _count(table.keys, table.running, ranges, stems, decisions.shape)
+    lists, stems = _find(table.buckets, table.keys, hashes, bucket_bits, leaf_bits)
+    counts = np.zeros((3, len(decisions.node)), np.float32)
+    _count(table.running, *narrow(table.keys, lists, stems, decisions), counts)
+    return counts
 
 
 @inline
-def first_at_least(keys: Array, low: int, high: int, key: int) -> int:
-    """Binary search of `keys[low:high]`, written so that it compiles without branches."""
-    size = high - low
-    if size == 0:
+def _first_at_least(keys: Array, low: int, high: int, key: int) -> int:
+    if low == high or keys[low] >= key:
         return low
-    while size > 1:
-        half = size >> 1
-        low += half * (keys[np.uint64(low + half - 1)] < key)
-        size -= half
-    return int(low + (keys[np.uint64(low)] < key))
+    if keys[high - 1] < key:
+        return high
+    while high - low > 1:
+        half = (low + high) >> 1
+        low, high = (half, high) if keys[half] < key else (low, half)
+    return high
 
 
 @kernel
@@ -79,37 +81,26 @@ def _find(
     buckets: Array, keys: Array, hashes: Array, bucket_bits: int, leaf_bits: int
 ) -> tuple[Array, Array]:
     """Each context's range of keys, and what its keys hold beside the leaf."""
-    ranges, stems = np.zeros((len(hashes), 2), np.int64), np.zeros(len(hashes), np.int64)
+    lists, stems = np.zeros((len(hashes), 2), np.int64), np.zeros(len(hashes), np.int64)
     for event, hashed in enumerate(hashes):
-        entry = np.int64(hashed >> np.uint64(32 - bucket_bits + leaf_bits)) << leaf_bits
+        stems[event] = np.int64(hashed >> np.uint64(32 - bucket_bits + leaf_bits)) << leaf_bits
+        prefetch(buckets, stems[event] >> 32)
+    for event, entry in enumerate(stems):
         stems[event] = entry & 0xFFFFFFFF
-        ranges[event, 0], ranges[event, 1] = buckets[entry >> 32], buckets[(entry >> 32) + 1]
-        prefetch(keys, ranges[event, 0])
+        lists[event, 0], lists[event, 1] = buckets[entry >> 32], buckets[(entry >> 32) + 1]
+        prefetch(keys, lists[event, 0])
+        prefetch(keys, lists[event, 1] - 1)
     for event, stem in enumerate(stems):
-        low = first_at_least(keys, ranges[event, 0], ranges[event, 1], stem)
-        high = first_at_least(keys, low, ranges[event, 1], stem + (1 << leaf_bits))
-        ranges[event, 0], ranges[event, 1] = low, high
-    return ranges, stems
+        low = _first_at_least(keys, lists[event, 0], lists[event, 1], stem)
+        high = _first_at_least(keys, low, lists[event, 1], stem + (1 << leaf_bits))
+        lists[event, 0], lists[event, 1] = low, high
+    return lists, stems
 
 
 @kernel
-def _count(keys: Array, running: Array, ranges: Array, stems: Array, shape: Shape) -> Array:
-    first, middle, branch = shape
-    counts = np.zeros((3, len(middle)), np.float32)
-    bounds = np.zeros((len(middle), 3), np.uint32)
-    for event, stem in enumerate(stems):
-        prefetch(running, ranges[min(event + 4, len(stems) - 1), 0])
-        low, high = ranges[event, 0], ranges[event, 1]
-        if low == high:
-            continue
-        for row in range(first[event], first[event + 1]):
-            if row > first[event]:
-                parent, side = branch[row] >> 1, branch[row] & 1
-                low, high = np.int64(bounds[parent, side]), np.int64(bounds[parent, side + 1])
-            if low < high:
-                cut = first_at_least(keys, low, high, stem + middle[row])
-                bounds[row, 0], bounds[row, 1], bounds[row, 2] = low, cut, high
-                counts[0, row] = np.float32(running[cut] - running[low]) - _DISCOUNT * (cut - low)
-                counts[1, row] = np.float32(running[high] - running[cut]) - _DISCOUNT * (high - cut)
-                counts[2, row] = _DISCOUNT * (high - low)
-    return counts
+def _count(running: Array, rows: Array, bounds: Array, counts: Array) -> None:
+    for i, row in enumerate(rows):
+        low, cut, high = bounds[i, 0], bounds[i, 1], bounds[i, 2]
+        counts[0, row] = running[cut] - running[low] - _DISCOUNT * (cut - low)
+        counts[1, row] = running[high] - running[cut] - _DISCOUNT * (high - cut)
+        counts[2, row] = _DISCOUNT * (high - low)

@@ -9,7 +9,7 @@ import numpy as np
 from bursty.adaptive.counted import BURSTINESS_THRESHOLDS, Counted
 from bursty.adaptive.decisions import Decisions, along_paths, at_every_node
 from bursty.adaptive.design import NGRAM, UNIGRAM
-from bursty.adaptive.evidence import LEVELS, Evidence, as_base, surprise, weigh
+from bursty.adaptive.evidence import LEVELS, Evidence, as_base, by_row, surprise, weigh
 from bursty.adaptive.followers import follower_counts
 from bursty.adaptive.history import CLASS_SIZES, History
 from bursty.adaptive.topics import TopicUrn
@@ -102,7 +102,7 @@ class Reader:
         self._topics(batch)
         features = np.log(ratios, out=ratios).reshape(-1, rows)
         gates = self._gates(batch, ngrams_matched, urns_matched)
-        return Evidence(np.ascontiguousarray(features.T), gates, np.ascontiguousarray(grades.T))
+        return Evidence(by_row(features), gates, by_row(grades))
 
     def _ngram(self, batch: _Batch) -> Array:
         """Its odds and what each order adds; returns how many orders list each branch."""

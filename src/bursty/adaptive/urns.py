@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from bursty.adaptive.decisions import Decisions, Shape
+from bursty.adaptive.decisions import Decisions
 from bursty.arrays import Array
 from bursty.jit import kernel
 
 HORIZON = 1 << 15
 """A context's urn forgets tokens that are further back than this."""
-_BALLS = 48
+_BALLS = 32
 """... and all but this many of its latest."""
 
 
@@ -34,7 +34,8 @@ class ContextUrns:
     ) -> Array:
         """Counts for `evidence.weigh`. Each token joins its urn once it has been predicted."""
         events = (hashes.view(np.int64), positions, starts, leaves)
-        return _read_chains(self._latest, self._chain, _power_law(), *events, decisions.shape)
+        rows = (decisions.first, decisions.middle, decisions.below)
+        return _read_chains(self._latest, self._chain, _power_law(), *events, *rows)
 
 
 @kernel
@@ -46,12 +47,13 @@ def _read_chains(
     positions: Array,
     starts: Array,
     leaves: Array,
-    shape: Shape,
+    first: Array,
+    middle: Array,
+    below: Array,
 ) -> Array:
     """`chain` is a ring, by position, of (the slot's previous position, context, leaf)."""
-    first, middle, branch = shape
     counts = np.zeros((3, len(middle)), np.float32)
-    bounds = np.zeros((len(middle), 3), np.uint8)
+    bounds = np.zeros((len(middle) + 1, 2), np.uint8)  # the last takes what has no row
     balls, weights = np.zeros(_BALLS, np.int32), np.zeros(_BALLS, np.float32)
     ring = len(chain) - 1
     for event, now in enumerate(positions):
@@ -67,10 +69,11 @@ def _read_chains(
         chain[now & ring, 2], latest[slot] = leaves[event], now
         if high == 0:
             continue
+        bounds[first[event], 1] = high
         for row in range(first[event], first[event + 1]):
-            if row > first[event]:
-                parent, side = branch[row] >> 1, branch[row] & 1
-                low, high = np.int64(bounds[parent, side]), np.int64(bounds[parent, side + 1])
+            low, high = np.int64(bounds[row, 0]), np.int64(bounds[row, 1])
+            if low == high:
+                continue
             # Partition the balls as quicksort does, so that each child has a range of them.
             cut, left, right = low, np.float32(0), np.float32(0)
             for ball in range(np.uint64(low), np.uint64(high)):
@@ -81,7 +84,8 @@ def _read_chains(
                 left += weight * np.float32(is_left)
                 right += weight * np.float32(not is_left)
                 cut += is_left
-            bounds[row, 0], bounds[row, 1], bounds[row, 2] = low, cut, high
+            bounds[below[row, 0], 0], bounds[below[row, 0], 1] = low, cut
+            bounds[below[row, 1], 0], bounds[below[row, 1], 1] = cut, high
             counts[0, row], counts[1, row] = left, right
     return counts
 

@@ -128,7 +128,28 @@ STUDIES: dict[str, Study] = {
             ),
         ),
     ),
-    # adaptive
+    "adaptive": Study(
+        ("adaptive",),
+        (
+            Plot(
+                "adaptive",
+                ("adaptive",),
+                "The adaptive model's test perplexity relative to modified Kneser-Ney's, on "
+                "words that are new to the document and on words that it has already used.",
+            ),
+        ),
+    ),
+    "ablation": Study(
+        ("ablation",),
+        (
+            Plot(
+                "ablation",
+                ("ablation",),
+                "Test perplexity relative to modified Kneser-Ney's as the adaptive model's "
+                "parts are added from top to bottom; lower is better.",
+            ),
+        ),
+    ),
     "markov": Study(
         ("markov",),
         (

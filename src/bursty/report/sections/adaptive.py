@@ -1,0 +1,62 @@
+"""The adaptive language model against the n-gram model at its base."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from bursty.report.blocks import Section, Table, Tables
+from bursty.report.style import BLUE, GREEN, VERMILION, grouped_panels, legend
+
+_GROUPS = {
+    "perplexity": ("all tokens", VERMILION, "o"),
+    "perplexity_first": ("a word's first occurrence", BLUE, "s"),
+    "perplexity_repeated": ("repeated occurrences", GREEN, "^"),
+}
+
+
+def draw_adaptive(table: pd.DataFrame) -> Figure:
+    """A line for each model; each corpus's first row is the baseline."""
+    models = table["model"].nunique()
+    figure, groups = grouped_panels(table, height=0.9 + 0.2 * models, sharex=True, sharey=True)
+    for axes, rows in groups:
+        places = range(len(rows))
+        for column, (label, colour, marker) in _GROUPS.items():
+            shares = 100 * rows[column] / rows[column].iloc[0]
+            axes.plot(shares, places, color=colour, marker=marker, label=label)
+        axes.set_yticks(places, rows["model"])
+        axes.set_ylim(len(rows) - 0.4, -0.6)
+        axes.set_xlabel("Perplexity (% of the n-gram model's)")
+    groups[0][0].set_xlim(left=0)
+    legend(figure)
+    return figure
+
+
+def show_adaptive(table: pd.DataFrame) -> pd.DataFrame:
+    names = {"perplexity_first": "first occurrences", "perplexity_repeated": "repeated"}
+    return table[["corpus", "model", *_GROUPS]].rename(columns=names)
+
+
+def change(before: float, after: float) -> str:
+    return f"{abs(after / before - 1):.0%} {'lower' if after < before else 'higher'}"
+
+
+def section(tables: Tables) -> Section:
+    table, findings = tables["adaptive"], []
+    for corpus, rows in table.groupby("corpus", sort=False):
+        base, model = rows.iloc[0], rows.iloc[-1]
+        overall, first, repeated = (change(base[name], model[name]) for name in _GROUPS)
+        findings.append(
+            f"On {corpus}, perplexity is {model['perplexity']:,.1f} against modified Kneser-Ney's "
+            f"{base['perplexity']:,.1f}, or {overall}."
+        )
+        if model[list(_GROUPS)].notna().all():
+            findings[-1] += (
+                f" It is {repeated} on the {model['repeated_share']:.0%} of words that the "
+                f"document has already used, and {first} on the others."
+            )
+    return Section(
+        "A bursty language model",
+        "How much better is the next word predicted by a model that also counts in the document "
+        "it is reading?",
+        [Table("Test perplexity of the adaptive model and of its base", show_adaptive(table))],
+        findings,
+    )
