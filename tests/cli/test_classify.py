@@ -139,7 +139,7 @@ def test_bad_files_are_refused(bursty, data, model, tmp_path):
     assert "overwrite an input" in bursty("classify", "train", data, "-o", data).err
     lone = write(tmp_path / "lone.csv", [("pear", "a"), ("plum", "a")])
     assert "only one class" in bursty("classify", "train", lone, "-o", model).err
-    assert "not a bursty file" in bursty("classify", "predict", data, data).err
+    assert "is not a model" in bursty("classify", "predict", data, data).err
     content = bytearray(model.read_bytes())
     content[len(content) // 2] ^= 1
     model.write_bytes(content)

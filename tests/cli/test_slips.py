@@ -1,6 +1,9 @@
 """Arguments that are easy to get wrong, and must not pass without a word."""
 
+import os
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,6 +34,9 @@ def run(bursty, tmp_path, monkeypatch):
         ("lm score m.lm - -", "can be read only once"),
         ("lm train m.lm -o x", "is a model, where text is needed"),
         ("lm perplexity a.txt m.lm", "the model comes before the text"),
+        ("classify predict spaced.csv m.lm", "the model comes before the text"),
+        ("lm info -", "a model must be a file"),
+        ("classify explain .", "a model must be a file"),
         ("lm info m.lm --encoding latin-1", "--encoding is for ARPA"),
         ("lm mix m.lm m.lm -o x --text-column body", "the reading options need --tune"),
         ("lm score m.lm a.txt a.jsonl --max-perplexity 99", "a.jsonl:1: the inputs mix"),
@@ -63,3 +69,28 @@ def test_text_without_spaces_is_pointed_out(run, command):
 def test_words_that_become_unknown_are_pointed_out(run):
     assert "every word is <unk>" in run("lm train a.txt -o x --min-count 9").err
     assert "read as <unk>: 1" in run("lm sample m.lm zebra").err
+
+
+def test_names_that_are_not_utf8(run):
+    name = os.fsdecode(b"caf\xe9")
+    for label in name, "tea":
+        Path("data", label).mkdir(parents=True)
+        Path("data", label, "1").write_text(f"{len(label)} cups")
+    os.rename("data", name)
+    assert run(f"classify train {name} -o model").status == 0
+    assert run("classify explain model").out == "caf\\xe9: 4\ntea: 3\n"
+    os.rename("a.txt", f"{name}.txt")
+    assert "caf\\xe9.txt:2\t" in run(f"classify predict model {name}.txt").out
+
+
+def test_scores_are_not_added_to_their_input(run):
+    command = [sys.executable, "-m", "bursty", "lm", "score", "m.lm", "a.txt"]
+    with open("a.txt", "a") as text:
+        done = subprocess.run(command, stdout=text, stderr=subprocess.PIPE, text=True)
+    assert "is both an input and the output" in done.stderr
+    assert Path("a.txt").read_text() == "the cat sat\nthe dog sat\n"
+
+
+def test_closed_standard_input(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert "standard input is closed" in run("lm score m.lm -").err

@@ -62,6 +62,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
+    from bursty.corpora.streams import printable
     from bursty.studies.burstiness import Probe, burstiness_tables, class_number, one_split
 
     if options.output:
@@ -77,7 +78,8 @@ def _run(options: argparse.Namespace) -> None:
         counts = counts[[row for row, label in enumerate(labels) if label == options.label]]
         labels = [options.label] * counts.shape[0]
     words = dict.fromkeys(_as_counted(word, collection) for word in options.word)
-    name = options.label or Path(options.data).resolve().name.removeprefix("-") or "input"
+    file = printable(Path(options.data).resolve().name)
+    name = options.label or file.removeprefix("-") or "input"
     try:
         folds = one_split(counts, collection.words, labels, options.seed)
         tables = burstiness_tables(

@@ -4,10 +4,15 @@ import argparse
 import json
 import logging
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bursty.cli.compare import add_classify_compare
-from bursty.cli.input_checks import note_unspaced_text, refuse_reading_options
+from bursty.cli.input_checks import (
+    check_model_file,
+    check_native_model,
+    note_unspaced_text,
+    refuse_reading_options,
+)
 from bursty.cli.options import (
     Commands,
     add_command,
@@ -19,6 +24,9 @@ from bursty.cli.options import (
 from bursty.documents.registry import CLASSIFIER_MODULES, DEFAULT_CLASSIFIER
 from bursty.errors import BurstyError
 from bursty.text.tokenizers import TOKENIZERS
+
+if TYPE_CHECKING:
+    from bursty.documents.text_classifier import TextClassifier
 
 _LABELLED = "a table with a label column, a folder per class, or __label__ lines; - is stdin"
 _UNLABELLED = "a table, a folder, or a text file with a document on each line; - is stdin"
@@ -124,15 +132,22 @@ def _train(options: argparse.Namespace) -> None:
     )
 
 
+def _load(path: str) -> "TextClassifier":
+    from bursty.documents.text_classifier import TextClassifier
+
+    check_model_file(path)
+    check_native_model(path)
+    return TextClassifier.load(path)
+
+
 def _evaluate(options: argparse.Namespace) -> None:
     import numpy as np
 
     from bursty.corpora.readers import read_labelled
     from bursty.corpora.request import listing
-    from bursty.documents.text_classifier import TextClassifier
     from bursty.evaluation.metrics import summarize
 
-    classifier = TextClassifier.load(options.model)
+    classifier = _load(options.model)
     documents = read_labelled(options.data, **reading(options))
     known = {str(label): number for number, label in enumerate(classifier.classes_)}
     strangers = [each for each in documents if each.label not in known]
@@ -164,10 +179,9 @@ def _predict(options: argparse.Namespace) -> None:
     import sys
 
     from bursty.corpora.readers import read_unlabelled
-    from bursty.documents.text_classifier import TextClassifier
     from bursty.tables import spreadsheet_text
 
-    classifier = TextClassifier.load(options.model)
+    classifier = _load(options.model)
     documents = read_unlabelled(options.data, **reading(options))
     probabilities = classifier.predict_proba([each.text for each in documents])
     labels = [str(label) for label in classifier.classes_]
@@ -186,9 +200,8 @@ def _predict(options: argparse.Namespace) -> None:
 
 def _explain(options: argparse.Namespace) -> None:
     from bursty.corpora.readers import read_unlabelled
-    from bursty.documents.text_classifier import TextClassifier
 
-    classifier = TextClassifier.load(options.model)
+    classifier = _load(options.model)
     if options.data is None:
         refuse_reading_options(options, "DATA")
         top_words = classifier.top_words(options.top)

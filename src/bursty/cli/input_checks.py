@@ -30,6 +30,31 @@ def check_inputs(*paths: str | None) -> None:
             os.stat(str(path))
 
 
+def check_native_model(path: str) -> None:
+    from bursty import storage
+
+    if not storage.is_native(path):
+        raise BurstyError(
+            f"{path}: is not a model of this command, or is damaged at byte 0; "
+            "the model comes before the text"
+        )
+
+
+def check_model_file(path: str) -> None:
+    """A model's first bytes are read to tell its format, and a pipe cannot give them twice."""
+    if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
+        raise BurstyError(f"{path}: a model must be a file, not a pipe or a folder; give its name")
+
+
+def refuse_printing_into(paths: Sequence[str]) -> None:
+    """A command that streams would read what it has printed, without end."""
+    for path in paths:
+        given = "/dev/stdin" if path == "-" else path
+        files = os.path.isfile(given) and os.path.isfile("/dev/stdout")
+        if files and os.path.samefile(given, "/dev/stdout"):
+            raise BurstyError(f"{path}: is both an input and the output; print to another file")
+
+
 def note_unspaced_text(words: Sequence[str]) -> None:
     """Warn if a quarter of a vocabulary's first words are whole phrases, which seldom recur."""
     sample = words[:SAMPLE_WORDS]

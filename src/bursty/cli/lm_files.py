@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 
 from bursty import storage
-from bursty.cli.input_checks import check_inputs
+from bursty.cli.input_checks import check_inputs, check_model_file, check_native_model
 from bursty.cli.options import reading
 from bursty.corpora.document import Document
 from bursty.corpora.readers import stream_documents
@@ -17,13 +17,10 @@ from bursty.ngram.model import KIND, NgramModel
 
 
 def load_model(path: str, arpa_encoding: str = "utf-8") -> LanguageModel:
+    check_model_file(path)
     if holds_arpa(path):
         return NgramModel.load(path, arpa_encoding)
-    if not storage.is_native(path):
-        raise BurstyError(
-            f"{path}: is neither a bursty model nor ARPA, or is damaged at byte 0; "
-            "the model comes before the text"
-        )
+    check_native_model(path)
     if arpa_encoding != "utf-8":
         raise BurstyError(f"{path}: is a native model, and --encoding is for ARPA; leave it out")
     stored = storage.load(path, KIND, "adaptive")

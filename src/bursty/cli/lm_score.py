@@ -13,6 +13,7 @@ from itertools import chain, compress
 import numpy as np
 
 from bursty.arrays import Array
+from bursty.cli.input_checks import refuse_printing_into
 from bursty.cli.lm_files import json_number, load_model, read_documents
 from bursty.corpora.document import Document
 from bursty.corpora.streams import display_name
@@ -29,6 +30,7 @@ def score(options: argparse.Namespace) -> None:
     limit = options.max_perplexity
     if limit is not None and (not limit > 0 or options.by == "token"):
         raise BurstyError("--max-perplexity takes a number above 0, and filters lines or documents")
+    refuse_printing_into(options.text)
     model = load_model(options.model)
     documents = read_documents(options.text, options)
     first = next(documents)

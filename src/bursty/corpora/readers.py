@@ -126,7 +126,8 @@ def _path_documents(path: PathLike, name: str, request: Request, lines: bool) ->
     if path != "-" and os.path.isdir(path):
         from bursty.corpora.members import folder_members
 
-        yield from _tree_documents(folder_members(name), name, request, lines, packed=False)
+        files = folder_members(os.fspath(path))
+        yield from _tree_documents(files, name, request, lines, packed=False)
     else:
         with streams.open_stored(path) as stream:
             yield from _file_documents(stream, name, request, lines)
@@ -221,10 +222,9 @@ def _tree_documents(
     # An archive of one file stands for that file; a folder's files are documents, however few.
     lines = lines and packed and len(files) == 1
     for path, folder in classes.items():
-        # A name that is not UTF-8 could not be printed or saved.
-        member = os.fsencode(os.path.join(name, path)).decode(errors="backslashreplace")
+        member = streams.printable(os.path.join(name, path))
         own = request._replace(needs_labels=False) if folder else request
-        label = request.label(folder, member) if folder else None
+        label = request.label(streams.printable(folder), member) if folder else None
         with files[path]() as stream:
             for document in _file_documents(
                 stream, member, own, lines, packed=packed, in_class=bool(folder)

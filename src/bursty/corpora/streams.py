@@ -26,7 +26,12 @@ _COMPRESSION = re.compile(
 
 
 def display_name(path: PathLike) -> str:
-    return "standard input" if path == "-" else os.fspath(path)
+    return "standard input" if path == "-" else printable(path)
+
+
+def printable(path: PathLike) -> str:
+    """A name that can be printed and saved, even if its bytes are not UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 @contextmanager
@@ -39,6 +44,8 @@ def open_binary(path: PathLike) -> Iterator[IO[bytes]]:
 @contextmanager
 def open_stored(path: PathLike) -> Iterator[IO[bytes]]:
     """The bytes of a file as they are stored, or of standard input for "-"."""
+    if path == "-" and sys.stdin is None:
+        raise BurstyError("standard input is closed; give a file")
     try:
         opened = nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")  # noqa: SIM115
     except OSError as error:
