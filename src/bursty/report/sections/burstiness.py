@@ -125,7 +125,7 @@ def _perplexities(table: pd.DataFrame) -> list[str]:
     dcm = table[(table["model"] == "dcm") & table["sd"].notna()]
     for row in dcm.to_dict("records"):
         findings[0] += (
-            f" Over the splits of {row['corpus']}, the first ranges from "
+            f" Over the splits of {row['corpus']}, the ratio to add-one ranges from "
             f"{row['lowest_ratio']:.3f} to {row['highest_ratio']:.3f}."
         )
     if (fair >= 1).any():

@@ -35,9 +35,11 @@ def section(tables: Tables) -> Section:
             if row["unknown_rate"] > 0:
                 note += f"; {row['unknown_rate']:.1%} of test tokens are <unk>"
             findings.append(f"{row['corpus']}: {note}.")
+    shown = show_corpora(table)
+    units = "Class sizes are in documents, and lengths" if "classes" in shown else "Lengths are"
     return Section(
         "Corpora",
         "What text do the results rest on?",
-        [Table("Class sizes are in documents, and lengths in words.", show_corpora(table))],
+        [Table(f"{units} in words.", shown)],
         findings,
     )

@@ -26,7 +26,8 @@ def section(tables: Tables) -> Section:
     table = tables["similarity"]
     rows = table[table["method"] == _KERNEL]
     better, worse = rows["low"] > 0, rows["high"] < 0
-    verdicts = {"better than": better, "worse than": worse, "no different from": ~(better | worse)}
+    unclear = ~(better | worse)
+    verdicts = {"better than": better, "worse than": worse, "not clearly different from": unclear}
     findings = [
         f"The Fisher kernel is {verdict} tf-idf cosine on "
         + listing(

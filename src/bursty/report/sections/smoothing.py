@@ -120,8 +120,8 @@ def _finding(rows: pd.DataFrame) -> str:
     if len(unsmoothed):
         last = unsmoothed.sort_values("order").iloc[-1]
         sentence += (
-            f" Without smoothing, {last['zero_rate']:.1%} of them get probability 0 at order "
-            f"{last['order']}, so perplexity is infinite."
+            f" Without smoothing, {last['zero_rate']:.1%} of all test tokens get probability 0 "
+            f"at order {last['order']}, so perplexity is infinite."
         )
     return sentence
 
@@ -130,8 +130,8 @@ def _leaders_by_size(curves: pd.DataFrame) -> Iterator[str]:
     highest = curves[curves["order"] == curves["order"].max()]
     for corpus, rows in highest.groupby("corpus", sort=False):
         leaders = rows.loc[rows.groupby("train_tokens")["cross_entropy"].idxmin(), "method"]
-        wins = (f"{method} at {count}" for method, count in leaders.value_counts().items())
+        wins = (f"{method} leads at {count}" for method, count in leaders.value_counts().items())
         yield (
-            f"Of {len(leaders)} training sizes on {corpus}, the leader at order "
-            f"{rows['order'].max()} is {listing(wins)}."
+            f"On {corpus} at order {rows['order'].max()}, {listing(wins)} of the {len(leaders)} "
+            "training sizes."
         )
