@@ -36,13 +36,20 @@ def test_prose_that_quotes_a_format_stays_prose(write, caplog, opening):
         'id,text\n1,"a cat,\nsitting"\n2,a dog\n',
         'review;stars\n"a cat,\nsitting";1\na dog;2\n',
         'text,label\n"a cat,\nsitting",x\na dog,y\n',
+        'Export of May\n\ntext,label\n"a cat,\nsitting",x\na dog,y\n',
+        'sep=;\ntext;label\n"a cat,\nsitting";x\na dog;y\n',
         '[\n {"text": "a cat,\\nsitting"},\n {"text": "a dog"}\n]\n',
         '{"text": "a cat,\\nsitting", "html": "%s"}\n{"text": "a dog"}\n' % ("x" * 200_000),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_records_on_standard_input(pipe, content):
     assert texts(pipe(content.encode())) == ["a cat,\nsitting", "a dog"]
+
+
+def test_records_under_a_stray_line_are_not_taken_for_prose(pipe):
+    with pytest.raises(BurstyError, match="line 1 is not valid JSON"):
+        texts(pipe(b"// exported\n" + b'{"text": "a"}\n' * 2))
 
 
 def test_a_table_with_unknown_names_is_text_with_a_warning(pipe, caplog):

@@ -24,6 +24,7 @@ _FORMAT_OF_SUFFIX = {
 }
 _UNREADABLE = {b"%PDF-": "a PDF", b"\xd0\xcf\x11\xe0": "an old or locked Office file"}
 _MODEL = re.compile(rb"\x89bursty\n|(\s*#.*\n)*\s*\\data\\\s+ngram +1 *=")
+_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
 _START_CHARACTERS = 100_000
 _TOP_LINES = 30
 _TELLING_ROWS = 5
@@ -67,11 +68,14 @@ def text_format(start: str, name: str, request: Request) -> str:
             return "fastText"
     if is_json and (top[0].lstrip()[0] == "[" or enough(line.lstrip()[0] == "{" for line in top)):
         return "JSON"
+    # Even under a stray first line, which the reader will then name.
+    if len(top) > 2 and _most(map(_RECORD.fullmatch, top)):
+        return "JSON"
     if request.names_columns:
         return "table"
     if request.needs_labels and any(_most(mark in line for line in top) for mark in DELIMITERS):
         return "table"
-    return "table" if _has_header(start, top[0], name, request) else "text"
+    return "table" if _has_header(start, top, name, request) else "text"
 
 
 def _most(tests: Iterable[object]) -> bool:
@@ -79,18 +83,24 @@ def _most(tests: Iterable[object]) -> bool:
     return 2 * sum(passed) > len(passed)
 
 
-def _has_header(start: str, first_line: str, name: str, request: Request) -> bool:
-    """Whether the first line names columns that the rows below it have."""
-    for mark in (mark for mark in DELIMITERS if mark in first_line):
+def _has_header(start: str, top: list[str], name: str, request: Request) -> bool:
+    """Whether a row names columns that the rows below it have."""
+    for mark in DELIMITERS:
+        if not any(mark in line for line in top):
+            continue
         reader = csv.reader(io.StringIO(start), delimiter=mark, skipinitialspace=True)
-        header, *rows = islice(filter(None, reader), _TOP_LINES)
-        if len(start) == _START_CHARACTERS:
-            rows = rows[:-1]  # It may be cut off.
-        known = known_names(header, request) if len(header) < 100 else 0
-        regular = len(header) > 1 and all(len(row) == len(header) for row in rows)
-        if known == 2 and (regular or request.needs_labels or _most(len(row) > 1 for row in rows)):
+        table = list(islice(filter(None, reader), _TOP_LINES))
+        if len(start) == _START_CHARACTERS and len(table) > 1:
+            table.pop()  # It may be cut off.
+        known = [known_names(row, request) if 1 < len(row) < 100 else 0 for row in table]
+        # Both names together also mark a header under a title.
+        first = known.index(2) if 2 in known else 0
+        header, *rows = table[first:]
+        fits = [len(row) == len(header) for row in rows]
+        regular = len(header) > 1 and all(fits)
+        if known[first] == 2 and (request.needs_labels or _most(fits)):
             return True
-        if known and regular and rows:
+        if known == [2] or (known[first] and regular and rows):
             return True
         if regular and len(rows) >= _TELLING_ROWS and not request.needs_labels:
             log.warning(
