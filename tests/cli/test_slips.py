@@ -94,3 +94,12 @@ def test_scores_are_not_added_to_their_input(run):
 def test_closed_standard_input(run, monkeypatch):
     monkeypatch.setattr(sys, "stdin", None)
     assert "standard input is closed" in run("lm score m.lm -").err
+
+
+def test_an_arpa_file_in_another_encoding_names_a_remedy_that_works(run):
+    assert run("lm convert m.lm -o m.arpa").status == 0
+    Path("m.arpa").write_bytes(Path("m.arpa").read_bytes().replace(b"dog", b"caf\xe9"))
+    for command in "perplexity m.arpa a.txt", "score m.arpa a.txt", "mix m.arpa m.lm -o x":
+        assert "Give that to `bursty lm convert`" in run(f"lm {command}").err
+    assert run("lm convert m.arpa -o x --encoding windows-1252").status == 0
+    assert "café" in run("lm info x --words").out

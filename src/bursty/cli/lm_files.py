@@ -16,12 +16,21 @@ from bursty.ngram.base import LanguageModel, holds_arpa
 from bursty.ngram.model import KIND, NgramModel
 
 
-def load_model(path: str, arpa_encoding: str = "utf-8") -> LanguageModel:
+def load_model(path: str, arpa_encoding: str | None = None) -> LanguageModel:
+    """`arpa_encoding` is None for a command whose --encoding is that of its text."""
     check_model_file(path)
     if holds_arpa(path):
-        return NgramModel.load(path, arpa_encoding)
+        try:
+            return NgramModel.load(path, arpa_encoding or "utf-8")
+        except BurstyError as error:
+            if arpa_encoding is None and "--encoding" in str(error):
+                raise BurstyError(
+                    f"{error}. Give that to `bursty lm convert`, and use its output: "
+                    "here --encoding is the text's"
+                ) from None
+            raise
     check_native_model(path)
-    if arpa_encoding != "utf-8":
+    if arpa_encoding not in (None, "utf-8"):
         raise BurstyError(f"{path}: is a native model, and --encoding is for ARPA; leave it out")
     stored = storage.load(path, KIND, "adaptive")
     if stored.kind == KIND:
@@ -31,7 +40,7 @@ def load_model(path: str, arpa_encoding: str = "utf-8") -> LanguageModel:
     return AdaptiveModel.from_stored(stored)
 
 
-def load_ngram_model(path: str, arpa_encoding: str = "utf-8") -> NgramModel:
+def load_ngram_model(path: str, arpa_encoding: str | None = None) -> NgramModel:
     model = load_model(path, arpa_encoding)
     if not isinstance(model, NgramModel):
         raise BurstyError(
