@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.measure import Result, Run, agree, in_turn, process
+from benchmarks.measure import Result, Run, agree, in_turn, median_seconds, process
 from benchmarks.peers import KENLM, query_perplexity
 
 BURSTY = Path(sys.executable).with_name("bursty")
@@ -18,6 +18,7 @@ def compare(train: Path, test: Path, repeats: int, memory: str) -> Iterator[Resu
     folder = train.parent
     arpa, binary = folder / "kenlm.arpa", folder / "kenlm.bin"
     native, our_arpa, other = folder / "bursty.lm", folder / "bursty.arpa", folder / "other.lm"
+    small = folder / "capped.lm"
 
     def lmplz(allowed: str) -> Run:
         options = "-o", "5", "-S", allowed, "-T", folder, "--discount_fallback"
@@ -38,36 +39,36 @@ def compare(train: Path, test: Path, repeats: int, memory: str) -> Iterator[Resu
     ours("train", test, "-o", our_arpa)
     our_score(our_arpa)
 
-    estimating, building, to_native, to_arpa, converting = in_turn(
+    unbounded, bounded, building, to_native, to_arpa, converting, capped = in_turn(
         repeats,
         partial(lmplz, "80%"),
+        partial(lmplz, memory),
         partial(process, KENLM / "build_binary", arpa, binary, writes=binary),
         partial(ours, "train", train, "-o", native),
         partial(ours, "train", train, "-o", our_arpa),
         partial(ours, "convert", arpa, "-o", other),
+        partial(ours, "train", train, "--memory", memory, "-o", small),
     )
+    if not filecmp.cmp(native, small, shallow=False):
+        raise SystemExit("the model trained under a memory cap differs")
+    # More memory can slow lmplz, so the faster setting stands for it.
+    estimating = min(unbounded, bounded, key=median_seconds)
+    name = f"lmplz -S {'80%' if estimating is unbounded else memory}"
     queries, scorings = in_turn(repeats, query, partial(our_score, native))
 
     def check(model: Path, tolerance: float) -> str:
         return agree("perplexity", queries[0].answer, our_score(model).answer, tolerance)
 
     both = list(map(Run.then, estimating, building))
-    peaks = [max(run.megabytes or 0 for run in runs) for runs in (to_native, estimating)]
-    remark = f"{check(native, 1e-4)}; {peaks[0] / peaks[1]:.2f} of lmplz's memory"
-    yield Result("Text to a native 5-gram", "lmplz + build_binary", 6, both, to_native, remark)
-    yield Result("Text to ARPA", "lmplz", 2, estimating, to_arpa, check(our_arpa, 1e-4))
+    peak = max(run.megabytes or 0 for run in unbounded)
+    remark = f"{check(native, 1e-4)}; lmplz -S 80% peaks at {peak:,.0f} MB"
+    yield Result("Text to a native 5-gram", f"{name} + build_binary", 6, both, to_native, remark)
+    yield Result("Text to ARPA", name, 2, estimating, to_arpa, check(our_arpa, 1e-4))
     our_arpa.unlink()
     yield Result("ARPA to native", "build_binary", 2, building, converting, check(other, 1e-6))
     remark = f"file {native.stat().st_size / binary.stat().st_size:.2f} of the size"
     yield Result("Perplexity, load included", "query, probing", 2, queries, scorings, remark)
 
-    estimating, capped = in_turn(
-        repeats,
-        partial(lmplz, memory),
-        partial(ours, "train", train, "--memory", memory, "-o", other),
-    )
-    if not filecmp.cmp(native, other, shallow=False):
-        raise SystemExit("the model trained under a memory cap differs")
-    both = list(map(Run.then, estimating, building))
+    both = list(map(Run.then, bounded, building))
     peer = f"lmplz -S {memory} + build_binary"
-    yield Result(f"The same with --memory {memory}", peer, 1, both, capped, "identical file")
+    yield Result(f"Text to native, --memory {memory}", peer, 1, both, capped, "identical file")

@@ -45,8 +45,12 @@ class Result(NamedTuple):
 HEADER = "| Work | Peer | Peer's | Ours | Speed-up | Target | Check |\n" + "|---" * 7 + "|"
 
 
+def median_seconds(runs: Sequence[Run]) -> float:
+    return statistics.median(run.seconds for run in runs)
+
+
 def _summary(runs: Sequence[Run]) -> str:
-    seconds = f"{statistics.median(run.seconds for run in runs):.3g} s"
+    seconds = f"{median_seconds(runs):.3g} s"
     peak = max(run.megabytes or 0 for run in runs)
     return f"{seconds}, {peak:,.0f} MB" if peak else seconds
 

@@ -114,6 +114,7 @@ def test_lines_may_come_in_any_order(load, tmp_path):
         ("\\data\\", "", r"ends before \\data"),
         ("\\3-grams:", "\\4-grams:", "line 18: found"),
         ("2=3", "2=4", "line 18: 3 2-grams end here, but the header declares 4"),
+        ("2=3", "2=99999999999", "too many to hold"),
         ("2=3", "2=three", "line 3: expected"),
         ("-0.375\ttea jam", "-0.375\ttea rye", "line 15: 'rye' is not among the 1-grams"),
         ("-0.375\ttea jam", "-0.375\ttea", "line 15: has 2 fields"),

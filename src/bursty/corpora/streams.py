@@ -148,7 +148,7 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
     while block:
         following = stream.read(PIECE_BYTES)
         try:
-            text = newlines.decode(decoder.decode(block, not following), not following)
+            text = decoder.decode(block, not following)
         except UnicodeDecodeError as error:
             before = error.object[: error.start].decode(decoder.encoding.codec_info.name, "replace")
             raise BurstyError(
@@ -156,6 +156,8 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
                 f"{decoder.encoding.name} (byte 0x{error.object[error.start]:02x}); if this is "
                 "text, name its encoding, as in --encoding windows-1252"
             ) from None
+        if "\r" in text or newlines.getstate()[1] & 1:  # The second: a CR is held back.
+            text = newlines.decode(text, not following)
         # UTF-16 without its mark is often valid UTF-8, and would be read as nonsense.
         if line == 1 and 16 * text.count("\0", 0, HEAD_BYTES) > min(len(text), HEAD_BYTES):
             raise BurstyError(
