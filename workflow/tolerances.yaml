@@ -4,6 +4,7 @@
 # A number may be off by `absolute` plus `relative` times its reference value. Text must be equal.
 #
 #   columns   an absolute tolerance for single columns
+#   rows      a relative tolerance for the rows that hold a name
 #   ignore    columns that are not compared
 #   skip      the table must exist, but is not compared
 #   needs     a corpus without which the table is not made
@@ -35,6 +36,7 @@ tables:
   similarity: {columns: {precision: 0.001, difference: 0.001, low: 0.001, high: 0.001}}
   # One rounding error can give the adaptive model another tree of words.
   adaptive: {relative: 0.02}
+  perplexity: {rows: {adaptive: 0.02}}
   ablation: {relative: 0.02, extra: true}
   markov: {needs: onegin}
   shannon: {needs: brown, columns: {bits_per_character: 0.002}}

@@ -59,11 +59,11 @@ def test_mixed_inputs_with_a_unit(run):
 
 @pytest.mark.parametrize("command", ["lm train -o x", "classify train -o x", "similar"])
 def test_text_without_spaces_is_pointed_out(run, command):
-    assert "give --tokenizer characters" in run(f"{command} zh.csv").err
+    assert "use the tokenizer `characters`" in run(f"{command} zh.csv").err
     for fine in "zh.csv --tokenizer characters", "spaced.csv":
         done = run(f"{command} {fine}")
         assert done.status == 0
-        assert "--tokenizer" not in done.err
+        assert "tokenizer" not in done.err
 
 
 def test_words_that_become_unknown_are_pointed_out(run):

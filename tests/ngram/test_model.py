@@ -1,11 +1,13 @@
 import pickle
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import chisquare
 
-from bursty import BurstyError, NgramModel
+from bursty import BurstyError, Mixture, NgramModel
 from bursty.ngram.smoothing import SMOOTHING_METHODS
 from bursty.text import encoding
 from bursty.text.tokenizers import TOKENIZERS
@@ -84,6 +86,24 @@ def test_a_file_name_is_never_taken_for_text(cases):
     with pytest.raises(BurstyError, match="name of a file"):
         NgramModel().fit(str(path))
     assert NgramModel(3).fit(path).perplexity(path.with_name("test.txt")) == pytest.approx(6.742874)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.fit(pd.DataFrame({"text": TRAIN})), "not a DataFrame"),
+        (lambda model: model.perplexity({"a": "w0"}), "not a dict"),
+        (lambda model: model.fit(["w0", None]), "document 1 is None"),
+        (lambda model: model.score([["w0", "w1"]]), "join a list of words"),
+        (lambda model: model.fit(str(Path(__file__).parent)), "name of a file or folder"),
+        (lambda model: model.next(["w0"]), "must be a str"),
+        (lambda model: NgramModel(prune=1), "a threshold per order"),
+        (lambda model: Mixture([model, "b.lm"]), "fitted or loaded"),
+    ],
+)
+def test_arguments_of_the_wrong_kind_are_refused(call, message):
+    with pytest.raises(BurstyError, match=message):
+        call(NgramModel(2).fit(TRAIN))
 
 
 def test_models_pickle_and_refit():

@@ -57,6 +57,13 @@ def test_tolerances(faults):
     assert len(faults(markov=TABLES["markov"].replace(8639, 8640))) == 1
 
 
+def test_only_the_adaptive_rows_of_perplexity_have_a_wider_tolerance(tmp_path):
+    table = pd.DataFrame({"corpus": "ptb", "method": ["katz", "adaptive"], "perplexity": 100.0})
+    run = write_run(tmp_path / "run", perplexity=table.assign(perplexity=101.0))
+    [fault] = compare(run, write_run(tmp_path / "reference", perplexity=table))
+    assert "katz" in fault
+
+
 def test_only_a_corpus_that_is_not_required_may_be_missing(faults):
     without = {"accuracy": TABLES["accuracy"][1:], "markov": None}
     missing = ["accuracy.csv: 20news, dcm: the row is missing", "markov.csv: the table is missing"]

@@ -2,7 +2,7 @@ from bursty.ngram.counts import NgramCounts
 from bursty.pipeline.job import job
 from bursty.studies.smoothing import Parts, by_order
 
-with job(snakemake):
+with job(snakemake, show_warnings=False):
     files, method = snakemake.input, snakemake.wildcards.method
     parts = Parts.load(snakemake.wildcards.corpus, files.train, files.valid, files.test)
     counts = NgramCounts.load(files.counts)

@@ -1,7 +1,7 @@
 from bursty.pipeline.job import job
 from bursty.studies.smoothing import Parts, by_size
 
-with job(snakemake):
+with job(snakemake, show_warnings=False):
     files, settings = snakemake.input, snakemake.params.settings
     parts = Parts.load(snakemake.wildcards.corpus, files.train, files.valid, files.test)
     grid = settings["curve_orders"], settings["curve_shares"]

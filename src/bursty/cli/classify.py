@@ -10,7 +10,6 @@ from bursty.cli.compare import add_classify_compare
 from bursty.cli.input_checks import (
     check_model_file,
     check_native_model,
-    note_unspaced_text,
     refuse_reading_options,
 )
 from bursty.cli.options import (
@@ -124,7 +123,6 @@ def _train(options: argparse.Namespace) -> None:
         classifier.fit([each.text for each in documents], [each.label for each in documents])
     except BurstyError as error:
         raise BurstyError(f"cannot train on {display_name(options.data)}: {error}") from None
-    note_unspaced_text(classifier.vectorizer_.get_feature_names_out().tolist())
     classifier.save(options.output)
     logging.getLogger("bursty").info(
         "wrote %s: %s, from %d documents in %d classes",

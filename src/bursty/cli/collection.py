@@ -6,7 +6,6 @@ import logging
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from bursty.cli.input_checks import note_unspaced_text
 from bursty.cli.options import add_json_option, add_reading_options, at_least, reading
 from bursty.errors import BurstyError
 from bursty.text.tokenizers import TOKENIZERS
@@ -72,7 +71,6 @@ def read_collection(options: argparse.Namespace) -> Collection:
             *(name, len(labels), len(documents)),
         )
     words = vectorizer.get_feature_names_out().tolist()
-    note_unspaced_text(words)
     return Collection(name, documents, counts, words, labels if complete else None, vectorizer)
 
 

@@ -1,16 +1,10 @@
 """Slips in what a command is given to read, which would otherwise pass without a word."""
 
 import argparse
-import logging
 import os
-import re
 from collections.abc import Sequence
 
 from bursty.errors import BurstyError
-
-# Han and kana; then Thai, Lao, Myanmar and Khmer, whose words take more characters.
-_PHRASE = "[\u3041-\u30ff\u3400-\u9fff]{5}|[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]{15}"
-SAMPLE_WORDS = 2000
 
 
 def refuse_reading_options(options: argparse.Namespace, needed: str) -> None:
@@ -53,15 +47,3 @@ def refuse_printing_into(paths: Sequence[str]) -> None:
         files = os.path.isfile(given) and os.path.isfile("/dev/stdout")
         if files and os.path.samefile(given, "/dev/stdout"):
             raise BurstyError(f"{path}: is both an input and the output; print to another file")
-
-
-def note_unspaced_text(words: Sequence[str]) -> None:
-    """Warn if a quarter of a vocabulary's first words are whole phrases, which seldom recur."""
-    sample = words[:SAMPLE_WORDS]
-    phrases = [word for word in sample if re.search(_PHRASE, word)]
-    if 4 * len(phrases) > len(sample):
-        logging.getLogger("bursty").warning(
-            "the text has no spaces between its words, so phrases such as %r count as one word; "
-            "give --tokenizer characters, or segment it first",
-            phrases[0][:20],
-        )

@@ -4,12 +4,8 @@ import argparse
 import logging
 from pathlib import Path
 
-import numpy as np
-
 from bursty.cli.input_checks import (
-    SAMPLE_WORDS,
     check_inputs,
-    note_unspaced_text,
     refuse_reading_options,
 )
 from bursty.cli.lm_files import load_model, load_ngram_model, print_fields, read_documents
@@ -122,10 +118,6 @@ def _note_vocabulary(vocabulary: Vocabulary) -> None:
         logging.getLogger("bursty").warning(
             "the vocabulary is empty, so every word is <unk>; lower --min-count or --prune"
         )
-        return
-    # A subset, since spelling out every word could break --memory.
-    first = np.arange(FIRST_WORD, min(len(vocabulary), SAMPLE_WORDS))
-    note_unspaced_text(vocabulary.subset(first).words[FIRST_WORD:])
 
 
 def _note_written(path: str, model: NgramModel) -> None:

@@ -14,6 +14,7 @@ class Tolerances(NamedTuple):
     absolute: float
     columns: Mapping[str, float] = {}
     ignore: Collection[str] = ()
+    rows: Mapping[str, float] = {}
 
 
 def differences(measured: pd.DataFrame, reference: pd.DataFrame, within: Tolerances) -> list[str]:
@@ -48,9 +49,10 @@ def _row_differences(
     numbers: list[Any],
     within: Tolerances,
 ) -> Iterator[str]:
+    relative = next((within.rows[text] for text in key if text in within.rows), within.relative)
     for name in numbers:
         absolute = within.columns.get(name, within.absolute)
-        if not np.isclose(found[name], expected[name], within.relative, absolute, equal_nan=True):
+        if not np.isclose(found[name], expected[name], relative, absolute, equal_nan=True):
             yield f"{_named(key)}: {name} is {found[name]}, not {expected[name]}"
 
 

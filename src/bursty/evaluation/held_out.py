@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from bursty.corpora.streams import read_text
 from bursty.errors import BurstyError
 from bursty.evaluation.copies import first_copies
 from bursty.evaluation.headings import Headings
 from bursty.outputs import PathLike
-from bursty.text.store import TokenStore, tokenize
+from bursty.text.store import TokenStore
 from bursty.text.vocabulary import UNK
+from bursty.text.word_list import read_word_list
 
 PARTS = ("train", "valid", "test")
 _PURPOSES = {"valid": "tuning", "test": "testing"}
@@ -72,7 +72,7 @@ def share_vocabulary(
         min_count = min_count or (1 if UNK in train.tokens else 2)
         vocabulary = train.frequent_words(min_count)
     elif min_count is None:
-        vocabulary = tokenize(read_text(word_list), train.tokenizer).vocabulary
+        vocabulary = read_word_list(word_list, train.tokenizer)
     else:
         raise BurstyError("both a vocabulary and a min_count choose the words; give only one")
     shared = {part: text.with_vocabulary(vocabulary) for part, text in parts.items()}

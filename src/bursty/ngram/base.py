@@ -38,10 +38,10 @@ def documents_of(corpus: Texts | Path) -> Texts:
         from bursty.corpora.readers import stream_documents
 
         return stream_documents(corpus)
-    if isinstance(corpus, str) and "\n" not in corpus and os.path.isfile(corpus):
+    if isinstance(corpus, str) and corpus.strip("./") and os.path.exists(corpus):
         raise BurstyError(
-            f"{corpus!r} is the name of a file, but a str is taken as text; "
-            f"pass Path({corpus!r}) for the file or [{corpus!r}] for the text"
+            f"{corpus!r} is the name of a file or folder, but a str is taken as text; "
+            f"pass Path({corpus!r}) to read it, or [{corpus!r}] for the text"
         )
     return corpus
 
@@ -139,12 +139,12 @@ class LanguageModel(ABC):
         """log10 p of a document, its `</s>` included; or an array of them for several."""
         return float(self.score_each([text])[0]) if isinstance(text, str) else self.score_each(text)
 
-    def score_each(self, documents: Iterable[str | Document]) -> Array:
+    def score_each(self, documents: Iterable[str | Document] | Path) -> Array:
         def by_text(part: Scored) -> tuple[Array, list[int]]:
             return sums_between(part.scores, np.append(0, part.encoded.ends)), part.batch.closing
 
         sums, ends, seen = [np.zeros(0)], [np.zeros(1, np.int64)], 0
-        for texts, closing in self.stream(documents, by_text):
+        for texts, closing in self.stream(documents_of(documents), by_text):
             sums.append(texts)
             ends.append(np.array(closing, np.int64) + seen + 1)
             seen += len(texts)
@@ -170,6 +170,8 @@ class LanguageModel(ABC):
         return {words[word]: float(probabilities[word]) for word in ranked.tolist()}
 
     def _context_ids(self, context: str) -> Array:
+        if not isinstance(context, str):
+            raise BurstyError(f"the context must be a str, not {context!r:.40}")
         *earlier, last = context.replace("\r", "\n").split("\n")
         store = self.tokenize(["\n".join(earlier), last])
         if store.documents[1] == len(store.tokens):

@@ -26,8 +26,8 @@ class Mixture:
     def __init__(
         self, models: Sequence[NgramModel], weights: Sequence[float] | None = None
     ) -> None:
-        if len(models) < 2:
-            raise BurstyError("mixing takes two models or more")
+        if len(models) < 2 or not all(isinstance(model, NgramModel) for model in models):
+            raise BurstyError("mixing takes two n-gram models or more, fitted or loaded")
         if len(tokenizers := sorted({model.tokenizer for model in models})) > 1:
             raise BurstyError(f"models cannot be mixed across tokenizers: {', '.join(tokenizers)}")
         given = np.ones(len(models)) if weights is None else np.array(weights, float)

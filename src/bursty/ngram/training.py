@@ -57,7 +57,9 @@ def keep_frequent(
 
 def pruning_thresholds(prune: Sequence[int] | None, order: int) -> list[int]:
     """One threshold per order; the last one given serves the higher orders."""
-    given = list(prune or [0])
+    if not isinstance(prune, Iterable | None) or isinstance(prune, str):
+        raise BurstyError(f"prune takes a threshold per order, such as [0, 1, 1], not {prune!r}")
+    given = list(() if prune is None else prune) or [0]
     if len(given) > order or given[0] < 0 or any(a > b for a, b in pairwise(given)):
         raise BurstyError(
             f"pruning takes at most {order} thresholds, one per order, that start at 0 or more and "

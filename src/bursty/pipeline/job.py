@@ -37,7 +37,7 @@ def notes_to_terminal() -> None:
 
 
 @contextmanager
-def job(snakemake: Any, show_notes: bool = False) -> Iterator[None]:
+def job(snakemake: Any, show_notes: bool = False, show_warnings: bool = True) -> Iterator[None]:
     """Send notes to the rule's log, and warnings and errors to the terminal as well."""
     log = logging.getLogger("bursty")
     log.setLevel(logging.INFO)
@@ -45,7 +45,9 @@ def job(snakemake: Any, show_notes: bool = False) -> Iterator[None]:
         logging.FileHandler(snakemake.log[0], "w", encoding="utf-8", errors="backslashreplace")
     )
     terminal = _terminal_handler(", ".join(snakemake.wildcards))
-    terminal.setLevel(logging.INFO if show_notes else logging.WARNING)
+    terminal.setLevel(
+        logging.INFO if show_notes else logging.WARNING if show_warnings else logging.ERROR
+    )
     log.addHandler(terminal)
     try:
         yield

@@ -60,4 +60,7 @@ def _name(path: str) -> str:
     stem = "stdin" if path == "-" else os.path.basename(os.path.abspath(path)).partition(".")[0]
     name = "-".join(re.findall(r"\w+", stem))[:40] or "corpus"
     # A published corpus's name would bring its entry and its claims with it.
-    return f"my-{name}" if name in read_yaml(ROOT / "config.yaml")["corpora"] else name
+    taken = {*read_yaml(ROOT / "config.yaml")["corpora"]}
+    # And "on train, the perplexity is" would read as a score on the training text.
+    taken |= {"train", "training", "valid", "dev", "test"}
+    return f"my-{name}" if name in taken else name

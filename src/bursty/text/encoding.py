@@ -4,13 +4,14 @@ A batch is cut at ASCII white space into spellings, which are numbered. Only the
 spellings that the vocabulary lacks go through the tokenizer's Unicode rules.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from bursty.arrays import Array
 from bursty.corpora.document import Document
+from bursty.errors import BurstyError
 from bursty.jit import kernel
 from bursty.text.interning import ABSENT, Interner, spans_of
 from bursty.text.spans import BREAKS, END_OF_TEXT, split
@@ -55,13 +56,20 @@ def batches(documents: Texts) -> Iterator[Batch]:
     texts: list[str] = []
     closing: list[int] = []
     size = 0
-    for document in [documents] if isinstance(documents, str) else documents:
+    # Iterating over a table or a dict would quietly give its column names or keys.
+    is_table = isinstance(documents, Mapping) or getattr(documents, "ndim", 1) != 1
+    if is_table or not isinstance(documents, Iterable):
+        raise BurstyError(f"give a list or one column of texts, not a {type(documents).__name__}")
+    for number, document in enumerate([documents] if isinstance(documents, str) else documents):
         if isinstance(document, str):
             text, continues = document, False
         elif isinstance(document, Document):
             text, continues = document.text, document.continues
         else:
-            raise TypeError(f"a document must be a str, not {type(document).__name__}")
+            raise BurstyError(
+                f"document {number} is {document!r:.40}, not a str; "
+                "join a list of words with spaces, and drop or fill missing values"
+            )
         if len(text) > 2 * BATCH_CHARACTERS:
             start = 0
             while 0 < (cut := text.find("\n", start + BATCH_CHARACTERS) + 1) < len(text):

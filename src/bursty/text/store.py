@@ -1,6 +1,7 @@
 """A tokenized corpus: one integer array that both model families read."""
 
 import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +16,9 @@ from bursty.parallel import ordered_map
 from bursty.text.encoding import Batch, Encoded, Spellings, Texts, batches, encode, number_spellings
 from bursty.text.tokenizers import check_tokenizer
 from bursty.text.vocabulary import BOS, FIRST_WORD, UNK, Vocabulary
+
+# Han and kana; then Thai, Lao, Myanmar and Khmer, whose words take more characters.
+_PHRASE = "[\u3041-\u30ff\u3400-\u9fff]{5}|[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]{15}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +132,22 @@ def encode_batches(
         markers += piece.markers
         yield piece._replace(ends=piece.ends[closing])
     note_markers(markers)
+    if grow:
+        _note_unspaced_text(vocabulary)
+
+
+def _note_unspaced_text(vocabulary: Vocabulary) -> None:
+    """Warn if a quarter of the first words are whole phrases, which seldom recur."""
+    sample = vocabulary.interner.lines(np.arange(FIRST_WORD, min(len(vocabulary), 2000))).decode()
+    if sample.isascii():
+        return
+    phrases = [word for word in sample.split() if re.search(_PHRASE, word)]
+    if 4 * len(phrases) > sample.count("\n"):
+        logging.getLogger("bursty").warning(
+            "the text has no spaces between its words, so phrases such as %r count as one word; "
+            "use the tokenizer `characters`, or segment it first",
+            phrases[0][:20],
+        )
 
 
 def note_markers(count: int) -> None:

@@ -1,6 +1,7 @@
 """Raw text to counts, as a scikit-learn transformer."""
 
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -40,6 +41,9 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_transform(self, X: Iterable[str], y: object = None) -> csr_matrix:
+        for name in "min_count", "min_length":
+            if not isinstance(value := getattr(self, name), Integral) or int(value) < 1:
+                raise BurstyError(f"{name} must be a whole number from 1 up, not {value!r}")
         store = self._tokenize(X, None)
         stop_words = self.stop_words
         if stop_words is not None and not isinstance(stop_words, str):
@@ -66,9 +70,8 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(self.vocabulary_.words[FIRST_WORD:], dtype=object)
 
     def _tokenize(self, X: Iterable[str], vocabulary: Vocabulary | None) -> TokenStore:
-        # Iterating over either would quietly give characters or column names.
-        if isinstance(X, str) or getattr(X, "ndim", 1) != 1:
-            raise BurstyError("give a list or one column of documents, not a string or a table")
+        if isinstance(X, str):
+            raise BurstyError("give a list of documents, not one string")
         return tokenize(X, self.tokenizer, vocabulary)
 
     def __sklearn_tags__(self) -> Any:
