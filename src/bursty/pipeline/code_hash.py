@@ -10,7 +10,7 @@ from pathlib import Path
 from bursty.pipeline.location import PACKAGE
 
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
-_LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "regex", "scikit-learn", "scipy")
+_LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 
 
 def code_hash(files: Iterable[Path]) -> str:
