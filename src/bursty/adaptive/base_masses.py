@@ -80,11 +80,12 @@ class BranchMasses(NamedTuple):
         listed = np.zeros(masses.shape, np.uint8)
         masses[0] = self.unigram.take(decisions.node, axis=1)
         for level in range(1, trie.order):
-            nodes = contexts[level - 1]
-            is_listed = nodes != MISSING
-            ends = trie.starts[level - 1][np.stack([nodes, nodes + 1], axis=1) * is_listed[:, None]]
-            lists = ends + trie.offsets[level : level + 1]
-            weights = 10 ** np.where(is_listed, backoff.weights[level - 1][nodes * is_listed], 0)
+            is_listed = contexts[level - 1] != MISSING
+            nodes = contexts[level - 1, is_listed]
+            lists, weights = np.zeros((len(positions), 2), np.int64), np.ones_like(is_listed, "f4")
+            ends = trie.starts[level - 1][np.stack([nodes, nodes + 1], axis=1)]
+            lists[is_listed] = ends + trie.offsets[level]
+            weights[is_listed] = 10 ** backoff.weights[level - 1][nodes]
             np.multiply(masses[level - 1], decisions.for_rows(weights), out=masses[level])
             found = narrow(self.leaves, lists, np.zeros(len(lists), np.int64), decisions)
             _add_extras(self.running, *found, masses[level], listed[level])

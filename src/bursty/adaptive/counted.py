@@ -67,10 +67,10 @@ class Counted:
 
     def to_arrays(self) -> dict[str, Array]:
         """All but the design and the n-gram model, which the trees share."""
-        groups = {"lexicon": self.lexicon, "tree": self.tree, "masses": self.masses}
+        groups: dict[str, Any] = {"lexicon": self.lexicon, "tree": self.tree, "masses": self.masses}
         arrays = {name: getattr(self, name) for name in ("unigram", "burstiness", "branch_lifts")}
         for name, group in (groups | self.followers).items():
-            arrays |= prefixed(name, group._asdict())  # type: ignore[attr-defined]
+            arrays |= prefixed(name, group._asdict())
         return arrays
 
     @classmethod

@@ -1,4 +1,4 @@
-"""The decisions to be made in a tree: along the paths of a text's words, or at every node."""
+"""The decisions to be made in a tree: along the paths of a text's words, or at given nodes."""
 
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ class Decisions(NamedTuple):
     below: Array
     """[rows, 2]: the row that comes next on each side, or -1."""
     went_right: Array
+    is_settled: bool = True
+    """False if the event's word is yet to be chosen, so that no urn may take it in."""
 
     def for_rows(self, values: Array) -> Array:
         """Each event's value, once for each of its rows."""
@@ -31,11 +33,14 @@ def along_paths(tree: WordTree, words: Array) -> Decisions:
     return Decisions(*_descend(tree.leaves[words], tree.bounds, tree.children))
 
 
-def at_every_node(tree: WordTree) -> Decisions:
-    """One event, whose word is not known yet."""
-    nodes = np.arange(len(tree.bounds), dtype=np.uint32)
+def at_nodes(tree: WordTree, nodes: Array) -> Decisions:
+    """One unsettled event. `nodes` is sorted, and holds the parent of each of its nodes."""
+    children = tree.children[nodes]
+    below = np.searchsorted(nodes, children).astype(np.int32)
+    below[nodes.take(below, mode="clip") != children] = -1
     first, unknown = np.array([0, len(nodes)]), np.zeros(len(nodes), np.uint8)
-    return Decisions(first, nodes, tree.bounds[:, 1].copy(), tree.children, unknown)
+    middle = tree.bounds[nodes, 1]
+    return Decisions(first, nodes.astype(np.uint32), middle, below, unknown, is_settled=False)
 
 
 @kernel

@@ -7,7 +7,7 @@ from bursty.adaptive.history import SLOTS
 UNIGRAM = "unigram"
 NGRAM = "n-gram"
 
-PARTS = ("orders", "word urns", "context urns", "classes", "skips", "topics")
+PARTS = ("word tree", "word urns", "context urns", "classes", "skips", "topics")
 """In the order in which the ablation adds them; each may rest on those before it."""
 
 # Context -> the distribution that its counts are smoothed toward.

@@ -30,13 +30,13 @@ class Evidence(NamedTuple):
 def _level(count: float) -> int:
     level = 0
     for threshold in _THRESHOLDS:
-        level += count > threshold
+        level += int(count > threshold)
     return level
 
 
 @kernel
 def weigh(
-    counts: Array, first: Array, base: Array, strength: float, ratios: Array, grades: Array
+    counts: Array, first: Array, base: Array, strength: np.float32, ratios: Array, grades: Array
 ) -> Array:
     """Draw from a Polya urn, (count + a x base) / (total + a), in two ways.
 

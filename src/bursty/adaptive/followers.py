@@ -65,7 +65,7 @@ def follower_counts(table: Followers, hashes: Array, leaf_bits: int, decisions: 
 
 
 @inline
-def _first_at_least(keys: Array, low: int, high: int, key: int) -> int:
+def _first_at_least(keys: Array, low: int, high: int, key: np.int64) -> int:
     if low == high or keys[low] >= key:
         return low
     if keys[high - 1] < key:

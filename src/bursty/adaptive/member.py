@@ -16,6 +16,7 @@ from bursty.text.vocabulary import BOS
 
 BATCH = 1024
 """Tokens at a time: their evidence stays in the processor's cache."""
+_LEVELS_AT_ONCE = 7
 
 
 class Member(NamedTuple):
@@ -48,10 +49,30 @@ class Continuation:
 
     def distribution(self, document: Array) -> Array:
         """p of each word after `document`, which extends that of the call before."""
+        tree = self._member.counted.tree
+        return word_probabilities(tree, self._log_odds(document, np.arange(len(tree.bounds))))
+
+    def draw(self, document: Array, generator: np.random.Generator) -> int:
+        """A word from `distribution`, found by looking only a few levels ahead at a time."""
+        tree, path = self._member.counted.tree, [0]
+        while True:
+            nodes, frontier = path.copy(), np.array(path[-1:])
+            for _ in range(_LEVELS_AT_ONCE):
+                frontier = tree.children[frontier].ravel()
+                frontier = frontier[frontier >= 0]
+                nodes += frontier.tolist()
+            nodes.sort()
+            log_odds = dict(zip(nodes, self._log_odds(document, np.array(nodes)), strict=True))
+            while (node := path[-1]) in log_odds:
+                side = int(generator.logistic() < log_odds[node])
+                if tree.children[node, side] < 0:
+                    return int(np.argmax(tree.leaves == tree.bounds[node, side]))
+                path.append(int(tree.children[node, side]))
+
+    def _log_odds(self, document: Array, nodes: Array) -> Array:
         unread = self._read + np.flatnonzero(document[self._read :] != BOS)
         for start in range(0, len(unread), BATCH):
             positions = unread[start : start + BATCH]
             self._reader.read(document, positions, np.zeros_like(positions))
         self._read = len(document)
-        log_odds = self._member.log_odds(*self._reader.foresee(document))
-        return word_probabilities(self._member.counted.tree, log_odds)
+        return self._member.log_odds(*self._reader.foresee(document, nodes))

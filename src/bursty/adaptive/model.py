@@ -69,10 +69,10 @@ class AdaptiveModel(LanguageModel):
         if held_out and not len(held_out.tokens):
             raise BurstyError("the text to tune on holds no words")
         _check_memory(len(text.tokens))
-        base = self._fit_base(text)
+        base = Base.of(NgramModel(self.order, self.smoothing).fit(text).backoff)
 
         def train(number: int) -> Member:
-            member = train_member(number, text, base, held_out, self.design, self._fit_base)
+            member = train_member(number, text, base, held_out, self.design, self.smoothing)
             logging.getLogger("bursty").info("trained tree %d of %d", number + 1, self.design.trees)
             return member
 
@@ -83,9 +83,6 @@ class AdaptiveModel(LanguageModel):
             text.tokenizer,
         )
         return self
-
-    def _fit_base(self, text: TokenStore) -> Base:
-        return Base.of(NgramModel(self.order, self.smoothing).fit(text).backoff)
 
     def log10_probabilities(self, store: TokenStore) -> Array:
         text = self.tokenize(store)
@@ -107,8 +104,7 @@ class AdaptiveModel(LanguageModel):
             continuations = [Continuation(member) for member in self._members]
             self._sampling = (history, continuations)
         chosen = continuations[generator.integers(len(continuations))]
-        probabilities = chosen.distribution(np.array(history, np.int32))
-        return int(generator.choice(len(probabilities), p=probabilities))
+        return chosen.draw(np.array(history, np.int32), generator)
 
     def info(self) -> dict[str, Any]:
         return {

@@ -1,13 +1,12 @@
 """Reading a text in order, and gathering every source's evidence on each decision."""
 
 from collections.abc import Iterator
-from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
 
 from bursty.adaptive.counted import BURSTINESS_THRESHOLDS, Counted
-from bursty.adaptive.decisions import Decisions, along_paths, at_every_node
+from bursty.adaptive.decisions import Decisions, along_paths, at_nodes
 from bursty.adaptive.design import NGRAM, UNIGRAM
 from bursty.adaptive.evidence import LEVELS, Evidence, as_base, by_row, surprise, weigh
 from bursty.adaptive.followers import follower_counts
@@ -78,12 +77,11 @@ class Reader:
         decisions = along_paths(self._counted.tree, tokens[positions])
         return decisions, self._gather(tokens, positions, starts, decisions)
 
-    def foresee(self, document: Array) -> tuple[Decisions, Evidence]:
-        """The evidence at every node after `document`, which has been read. No urn changes."""
-        scout = deepcopy(self, {id(self._counted): self._counted})
-        decisions = at_every_node(self._counted.tree)
+    def foresee(self, document: Array, nodes: Array) -> tuple[Decisions, Evidence]:
+        """The evidence at `nodes` after `document`, which has been read. No urn changes."""
+        decisions = at_nodes(self._counted.tree, nodes)
         tokens, position = np.append(document, np.int32(EOS)), np.array([len(document)])
-        return decisions, scout._gather(tokens, position, np.zeros(1, np.int64), decisions)
+        return decisions, self._gather(tokens, position, np.zeros(1, np.int64), decisions)
 
     def _gather(
         self, tokens: Array, positions: Array, starts: Array, decisions: Decisions

@@ -59,6 +59,7 @@ class TopicUrn:
         `topics` is the shares, the words' lifts and the branches' lifts [nodes, 2, TOPICS].
         `opens` marks the events that begin a document.
         """
+        is_rare = is_rare & decisions.is_settled
         return _follow(self._balls, *topics, words, is_rare, opens, decisions.first, decisions.node)
 
 

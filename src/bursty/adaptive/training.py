@@ -1,6 +1,5 @@
 """Cross-fitting: a mixer learns from text that its classes, tree and counts have not seen."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +12,9 @@ from bursty.adaptive.member import BATCH, Member
 from bursty.adaptive.mixer import Learner, Mixer
 from bursty.adaptive.reader import Reader
 from bursty.arrays import Array
+from bursty.ngram.counts import count_ngrams
+from bursty.ngram.estimate import adjusted_counts, estimate, order_statistics, smoother_for
+from bursty.ngram.workspace import Workspace
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS, EOS, UNK
 
@@ -29,7 +31,7 @@ def train_member(
     base: Base,
     tune: TokenStore | None,
     design: Design,
-    fit_base: Callable[[TokenStore], Base],
+    smoothing: str,
 ) -> Member:
     """Member `number` holds out its own share of `text`, so that the members' errors differ.
 
@@ -39,7 +41,7 @@ def train_member(
     rest, blocks = hold_out(text, number)
     held_out = np.concatenate([np.zeros(0, np.int32), *(block.tokens for block in blocks)])
     lexicon, tree = learn_lexicon(rest.tokens, held_out, len(text.vocabulary), rng)
-    counted = Counted.of(rest, fit_base(rest), lexicon, tree, design)
+    counted = Counted.of(rest, _base_of_fold(rest, base, smoothing), lexicon, tree, design)
     blank = Reader(counted, 0)
     mixer = Mixer.starting_at(blank.first_guess(), blank.gate_values)
     learns_unknown = bool((text.tokens == UNK).any())
@@ -57,6 +59,17 @@ def train_member(
     if tune:
         course.study(counted, tune)
     return Member(counted, mixer, learns_unknown)
+
+
+def _base_of_fold(text: TokenStore, like: Base, smoothing: str) -> Base:
+    """Not by NgramModel, whose notes about a model that the user never sees would mislead."""
+    order, size = like.backoff.trie.order, len(text.vocabulary)
+    smoother, workspace = smoother_for(smoothing), Workspace()
+    ngrams = count_ngrams(text.tokens, size, order, workspace)
+    counts = adjusted_counts(ngrams, smoother, workspace)
+    orders = order_statistics(counts, size - 1, smoother.backs_off, workspace)
+    rules = [smoother.default(statistics).rule for statistics in orders]
+    return Base.of(estimate(ngrams, counts, rules, smoother.backs_off, [0] * order, workspace))
 
 
 class _Course:

@@ -75,7 +75,7 @@ def build_tree(contexts: sparse.csr_array, classes: Array, rng: np.random.Genera
             right = ~right
         order[low:high] = np.concatenate([words[~right], words[right]])
         children[parent][side] = node = len(bounds)
-        bounds.append((low, high - np.count_nonzero(right), high))
+        bounds.append((low, high - int(right.sum()), high))
         children.append([-1, -1])
         pending += [(node, 1), (node, 0)]
     leaves = np.full(len(classes), -1, np.int32)

@@ -34,7 +34,7 @@ class ContextUrns:
     ) -> Array:
         """Counts for `evidence.weigh`. Each token joins its urn once it has been predicted."""
         events = (hashes.view(np.int64), positions, starts, leaves)
-        rows = (decisions.first, decisions.middle, decisions.below)
+        rows = (decisions.first, decisions.middle, decisions.below, decisions.is_settled)
         return _read_chains(self._latest, self._chain, _power_law(), *events, *rows)
 
 
@@ -50,10 +50,11 @@ def _read_chains(
     first: Array,
     middle: Array,
     below: Array,
+    is_settled: bool,
 ) -> Array:
     """`chain` is a ring, by position, of (the slot's previous position, context, leaf)."""
     counts = np.zeros((3, len(middle)), np.float32)
-    bounds = np.zeros((len(middle) + 1, 2), np.uint8)  # the last takes what has no row
+    bounds = np.zeros((len(middle) + 1, 2), np.int32)  # the last takes what has no row
     balls, weights = np.zeros(_BALLS, np.int32), np.zeros(_BALLS, np.float32)
     ring = len(chain) - 1
     for event, now in enumerate(positions):
@@ -65,13 +66,14 @@ def _read_chains(
                 balls[high], weights[high] = chain[then & ring, 2], fading[now - then]
                 high += 1
             then = chain[then & ring, 0]
-        chain[now & ring, 0], chain[now & ring, 1] = latest[slot], hashes[event]
-        chain[now & ring, 2], latest[slot] = leaves[event], now
+        if is_settled:
+            chain[now & ring, 0], chain[now & ring, 1] = latest[slot], hashes[event]
+            chain[now & ring, 2], latest[slot] = leaves[event], now
         if high == 0:
             continue
         bounds[first[event], 1] = high
         for row in range(first[event], first[event + 1]):
-            low, high = np.int64(bounds[row, 0]), np.int64(bounds[row, 1])
+            low, high = bounds[row, 0], bounds[row, 1]
             if low == high:
                 continue
             # Partition the balls as quicksort does, so that each child has a range of them.
@@ -101,8 +103,8 @@ class WordUrn:
     def read(self, positions: Array, starts: Array, decisions: Decisions, expected: Array) -> Array:
         """[4, rows]: taken left and right, then `expected` left and right, before each row."""
         fading = _decay(self._span)
-        rows = (decisions.first, decisions.node, decisions.went_right, expected)
-        return _read_nodes(self._updated, self._totals, fading, positions, starts, *rows)
+        rows = (decisions.first, decisions.node, decisions.went_right, decisions.is_settled)
+        return _read_nodes(self._updated, self._totals, fading, positions, starts, *rows, expected)
 
 
 @cache
@@ -120,6 +122,7 @@ def _read_nodes(
     first: Array,
     nodes: Array,
     went_right: Array,
+    is_settled: bool,
     expected: Array,
 ) -> Array:
     counts = np.zeros((4, len(nodes)), np.float32)
@@ -129,9 +132,10 @@ def _read_nodes(
             node = nodes[row]
             kept = fading[now - updated[node]] if updated[node] > oldest else np.float32(0)
             for i in range(4):
-                counts[i, row] = totals[node, i] = totals[node, i] * kept
-            totals[node, went_right[row]] += 1
-            totals[node, 2] += expected[0, row]
-            totals[node, 3] += expected[1, row]
-            updated[node] = now
+                counts[i, row] = totals[node, i] * kept
+            if is_settled:
+                for side in range(2):
+                    totals[node, side] = counts[side, row] + np.float32(side == went_right[row])
+                    totals[node, 2 + side] = counts[2 + side, row] + expected[side, row]
+                updated[node] = now
     return counts

@@ -53,10 +53,10 @@ def _base_scores(corpus: Parts, order: int) -> Array:
 def _steps(corpus: Parts, order: int) -> Iterator[tuple[str, Array]]:
     train, test = corpus.train, corpus.test
     yield "n-gram", _base_scores(corpus, order)
-    designs = {f"+ {part}": Design(part, trees=1) for part in PARTS} | {"+ second tree": Design()}
+    designs = {part: Design(part, trees=1) for part in PARTS} | {"second tree": Design()}
     for step, design in designs.items():
         yield step, AdaptiveModel(order, design=design).fit(train).log10_probabilities(test)
-    yield "+ tuning", AdaptiveModel(order).fit(train, corpus.valid).log10_probabilities(test)
+    yield "tuning", AdaptiveModel(order).fit(train, corpus.valid).log10_probabilities(test)
 
 
 def repeats(text: TokenStore) -> Array:

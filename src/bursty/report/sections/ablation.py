@@ -13,7 +13,7 @@ def section(tables: Tables) -> Section:
         perplexities = rows["perplexity"].to_numpy()
         best = int((perplexities[1:] / perplexities[:-1]).argmin()) + 1
         findings.append(
-            f"On {corpus}, the largest step is adding {rows['model'].iloc[best].lstrip('+ ')}, "
+            f"On {corpus}, the largest step is adding {rows['model'].iloc[best]}, "
             f"after which perplexity is {change(perplexities[best - 1], perplexities[best])}."
         )
     return Section(
