@@ -44,7 +44,9 @@ def at_nodes(tree: WordTree, nodes: Array) -> Decisions:
 
 
 @kernel
-def _descend(leaves: Array, bounds: Array, children: Array) -> tuple[Array, ...]:
+def _descend(
+    leaves: Array, bounds: Array, children: Array
+) -> tuple[Array, Array, Array, Array, Array]:
     first = np.zeros(len(leaves) + 1, np.int64)
     for event, leaf in enumerate(leaves):
         node, row = 0, first[event]

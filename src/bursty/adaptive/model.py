@@ -25,6 +25,7 @@ from bursty.text.store import TokenStore, tokenize
 from bursty.text.vocabulary import BOS, Vocabulary
 
 KIND = "adaptive"
+_log = logging.getLogger("bursty")
 _BYTES_PER_TOKEN = 700
 """At the peak of training."""
 
@@ -72,11 +73,13 @@ class AdaptiveModel(LanguageModel):
         base = Base.of(NgramModel(self.order, self.smoothing).fit(text).backoff)
 
         def train(number: int) -> Member:
-            member = train_member(number, text, base, held_out, self.design, self.smoothing)
-            logging.getLogger("bursty").info("trained tree %d of %d", number + 1, self.design.trees)
-            return member
+            return train_member(number, text, base, held_out, self.design, self.smoothing)
 
-        self._members = list(ordered_map(train, range(self.design.trees)))
+        members = []
+        for member in ordered_map(train, range(self.design.trees)):
+            members.append(member)
+            _log.info("trained tree %d of %d", len(members), self.design.trees)
+        self._members = members
         self.backoff, self.vocabulary, self.tokenizer = (
             base.backoff,
             text.vocabulary,
