@@ -1,10 +1,10 @@
 """What each part of the adaptive model buys."""
 
 from bursty.report.blocks import Section, Table, Tables
-from bursty.report.sections.adaptive import change, draw_adaptive, show_adaptive
+from bursty.report.sections import adaptive
 
-draw_ablation = draw_adaptive
-show_ablation = show_adaptive
+draw_ablation = adaptive.draw_adaptive
+show_ablation = adaptive.show_adaptive
 
 
 def section(tables: Tables) -> Section:
@@ -14,7 +14,7 @@ def section(tables: Tables) -> Section:
         best = int((perplexities[1:] / perplexities[:-1]).argmin()) + 1
         findings.append(
             f"On {corpus}, the largest step is adding {rows['model'].iloc[best]}, "
-            f"after which perplexity is {change(perplexities[best - 1], perplexities[best])}."
+            f"after which perplexity is {adaptive.change(*perplexities[best - 1 : best + 1])}."
         )
     return Section(
         "Parts of the adaptive model",
