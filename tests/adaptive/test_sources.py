@@ -171,3 +171,9 @@ def test_held_out_words_are_a_quarter_and_not_among_the_rest(separator):
     assert [counts[word] for word in range(FIRST_WORD, 20_000 + FIRST_WORD)] == [1] * 20_000
     assert (held >= FIRST_WORD).sum() == pytest.approx(5000, rel=0.1)
     assert all(block.tokens[0] == BOS for block in blocks)
+
+
+def test_the_mixer_meets_openings_even_in_one_long_document():
+    _, (block,) = hold_out(tokenize("a b c\n" * 800), 1)
+    assert block.n_documents > 5
+    assert np.isin(block.documents, block.sentences).all()

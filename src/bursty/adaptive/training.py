@@ -100,7 +100,14 @@ def hold_out(text: TokenStore, fold: int) -> tuple[TokenStore, list[TokenStore]]
     if is_held.all():
         return text, []
     blocks = [text.select_sentences(run == one) for one in np.unique(run[is_held])]
-    return text.select_sentences(~is_held), blocks
+    return text.select_sentences(~is_held), [_with_openings(block) for block in blocks]
+
+
+def _with_openings(text: TokenStore) -> TokenStore:
+    """Cut the first tenth into short documents, or one long text would never show an empty urn."""
+    count = len(text.sentences) // 10
+    cuts = np.cumsum(np.resize([1, 1, 2, 4, 8], count))
+    return replace(text, documents=np.union1d(text.documents, text.sentences[cuts[cuts < count]]))
 
 
 def _with_short_sentences(text: TokenStore) -> TokenStore:
