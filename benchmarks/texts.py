@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-_RESERVED = re.compile(r"</?s>|<unk>|<UNK>|[\x00-\x08\x0e-\x1b]")
+_RESERVED = re.compile(r"</?s>|<unk>|<UNK>|[\x00-\x08\x0e-\x1b\ufeff]")
 SCORED_WORDS = 20_000_000
 
 

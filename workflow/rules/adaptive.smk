@@ -1,8 +1,5 @@
 # The adaptive language model, at the highest order of the smoothing study, and its ablation.
 
-ADAPTIVE_INPUT = {
-    part: f"results/corpora/{{corpus}}/{part}.tokens" for part in ("train", "valid", "test")
-}
 ADAPTIVE_SETTINGS = {"order": max(config["language_models"]["orders"])}
 ADAPTIVE_ROW = "results/scores/{corpus}/adaptive/perplexity.csv"
 
@@ -14,7 +11,7 @@ if LANGUAGE_CORPORA and config["adaptive"]["enabled"]:
 
 rule fit_adaptive:
     input:
-        **ADAPTIVE_INPUT,
+        **LM_PARTS,
     output:
         model="results/models/{corpus}/adaptive.lm",
         scores="results/scores/{corpus}/adaptive/sentences.scores",
@@ -38,7 +35,7 @@ rule fit_adaptive:
 
 rule ablate_adaptive:
     input:
-        **ADAPTIVE_INPUT,
+        **LM_PARTS,
     output:
         "results/scores/{corpus}/adaptive/ablation.csv",
     log:

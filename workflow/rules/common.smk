@@ -38,6 +38,10 @@ AVAILABLE = SELECTION.available()
 DOCUMENT_CORPORA = SELECTION.available("classification")
 LANGUAGE_CORPORA = SELECTION.available("language-model")
 
+LM_PARTS = {
+    part: f"results/corpora/{{corpus}}/{part}.tokens" for part in ("train", "valid", "test")
+}
+
 # Each study adds to these what the targets `all` and `extras` make.
 TABLES, TARGETS = [], []
 EXTRA_TABLES, EXTRAS = [], []

@@ -8,9 +8,6 @@ CURVE_BASELINE = "jelinek-mercer-tuned"
 CURVE_METHODS = [method for method in LM["methods"] if method.endswith("-tuned")]
 if CURVE_METHODS and CURVE_BASELINE not in CURVE_METHODS:
     CURVE_METHODS.append(CURVE_BASELINE)
-LM_PARTS = {
-    part: f"results/corpora/{{corpus}}/{part}.tokens" for part in ("train", "valid", "test")
-}
 
 if LANGUAGE_CORPORA:
     TABLES += ["perplexity", "perplexity_differences"]

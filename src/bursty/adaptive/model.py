@@ -19,6 +19,7 @@ from bursty.ngram.backoff import Backoff
 from bursty.ngram.base import Corpus, LanguageModel, documents_of
 from bursty.ngram.model import NgramModel
 from bursty.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING
+from bursty.ngram.workspace import free_memory
 from bursty.outputs import PathLike
 from bursty.parallel import ordered_map
 from bursty.text.store import TokenStore, tokenize
@@ -153,9 +154,7 @@ class AdaptiveModel(LanguageModel):
 
 
 def _check_memory(tokens: int) -> None:
-    import psutil
-
-    available = psutil.virtual_memory().available
+    available = free_memory()
     if tokens * _BYTES_PER_TOKEN > available:
         raise BurstyError(
             f"an adaptive model of {tokens:,} tokens needs about "

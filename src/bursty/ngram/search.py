@@ -110,7 +110,9 @@ def narrow(
             first += below + equal
             low, high = max(low, first << shift), min(high, first + 1 << shift)
             lows[place], highs[place] = low, high
-            prefetch(words, unpredictable(high - low > _LANES, offset, low))
+            is_wide = high - low > _LANES
+            prefetch(words, unpredictable(is_wide, offset, low))
+            prefetch(fences, _tier_start(len(words), 1) + (low >> 4) * is_wide + 1)
             wide[n_wide] = number
             n_wide += np.uint64(high - low > _LANES)
 

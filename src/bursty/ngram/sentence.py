@@ -10,7 +10,7 @@ from numba import carray
 
 from bursty.arrays import Array
 from bursty.jit import brief_kernel, inline
-from bursty.machine import load8, pointer_to, trailing_zeros
+from bursty.machine import load8, pointer_to, prefetch, trailing_zeros
 from bursty.ngram.backoff import SCRATCH, Backoff, Tables, score_tokens
 from bursty.ngram.base import LanguageModel
 from bursty.text.interning import find_one, prefetch_slot
@@ -123,6 +123,8 @@ def _score_words(
         if BOS <= word <= EOS:
             return math.nan
         tokens[i + 1] = word
+        prefetch(tables[1], word)
+        prefetch(tables[4], word)
     score_tokens(tables, tokens, scores, memory)
     total = 0.0
     for score in scores:
