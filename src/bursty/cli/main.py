@@ -1,6 +1,7 @@
 """The `bursty` command. Command modules import the library only when they run."""
 
 import argparse
+import gc
 import logging
 import os
 import signal
@@ -61,4 +62,8 @@ def run() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Unwind on `kill` too, so that partial files are removed.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
-    sys.exit(main())
+    # The libraries' objects live to the end: collecting them at import and at exit only takes time.
+    gc.set_threshold(50_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
