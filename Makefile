@@ -36,6 +36,7 @@ reference: results/provenance.json
 	mkdir -p results/reference/tables
 	cp results/tables/*.csv results/reference/tables
 	cp results/provenance.json results/reference
+	cp results/figures/accuracy.png docs/figures
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bursty needs Python 3.11 or later; name one with PYTHON=")'
