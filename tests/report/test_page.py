@@ -74,7 +74,7 @@ def test_the_page_needs_no_other_file(report):
         "a fair baseline removes 75% of the gain: dcm is 4.0 points ahead of the add-one",
         "dcm is 3.0 points behind it on my_texts (not significant)",
         r"give the label away: “garden” for 007 and “garage” for _$\nosuch{$ <script>x</script> Ж.",
-        "lowest perplexity is 150.00, by kneser-ney at order 2: 25.0% below Jelinek-Mercer's",
+        "n-gram perplexity is 150.00, by kneser-ney at order 2: 25.0% below Jelinek-Mercer's",
         "25.0% of all test tokens get probability 0 at order 2",
     ],
 )

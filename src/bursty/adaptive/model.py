@@ -159,5 +159,6 @@ def _check_memory(tokens: int) -> None:
         raise BurstyError(
             f"an adaptive model of {tokens:,} tokens needs about "
             f"{tokens * _BYTES_PER_TOKEN / 1e9:.1f} GB of memory, and {available / 1e9:.1f} GB is "
-            f"free; use at most {available // _BYTES_PER_TOKEN:,} tokens, or a plain n-gram model"
+            f"free; use at most {available // _BYTES_PER_TOKEN:,} tokens, or a plain n-gram model "
+            "(in a comparison, list the others with --methods, or set adaptive: {enabled: false})"
         )

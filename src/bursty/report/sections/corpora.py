@@ -37,9 +37,12 @@ def section(tables: Tables) -> Section:
             findings.append(f"{row['corpus']}: {note}.")
     shown = show_corpora(table)
     units = "Class sizes are in documents, and lengths" if "classes" in shown else "Lengths are"
+    caption = f"{units} in words."
+    if (table["task"] == "language-model").any():
+        caption += " Where one text was cut up for testing, each run of lines is a document."
     return Section(
         "Corpora",
         "What text do the results rest on?",
-        [Table(f"{units} in words.", shown)],
+        [Table(caption, shown)],
         findings,
     )

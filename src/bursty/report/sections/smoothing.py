@@ -109,8 +109,8 @@ def _finding(rows: pd.DataFrame) -> str:
     best = rows.sort_values("perplexity", kind="stable").iloc[0]
     rivals = rows[rows["order"] == best["order"]].set_index("method")["perplexity"]
     sentence = (
-        f"On {best['corpus']}, the lowest perplexity is {number(best['perplexity'])}, by "
-        f"{best['method']} at order {best['order']}"
+        f"On {best['corpus']}, the lowest n-gram perplexity is {number(best['perplexity'])}, "
+        f"by {best['method']} at order {best['order']}"
     )
     baseline = rivals.get(f"{_BASELINE}-tuned", rivals.get(_BASELINE))
     if baseline is not None and baseline > best["perplexity"]:
