@@ -13,7 +13,8 @@ from bursty.adaptive.mixer import Learner, Mixer
 from bursty.adaptive.reader import Reader
 from bursty.arrays import Array
 from bursty.ngram.counts import count_ngrams
-from bursty.ngram.estimate import adjusted_counts, estimate, order_statistics, smoother_for
+from bursty.ngram.estimate import smoother_for
+from bursty.ngram.training import smooth
 from bursty.ngram.workspace import Workspace
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS, EOS, UNK
@@ -64,12 +65,9 @@ def train_member(
 def _base_of_fold(text: TokenStore, like: Base, smoothing: str) -> Base:
     """Not by NgramModel, whose notes about a model that the user never sees would mislead."""
     order, size = like.backoff.trie.order, len(text.vocabulary)
-    smoother, workspace = smoother_for(smoothing), Workspace()
-    ngrams = count_ngrams(text.tokens, size, order, workspace)
-    counts = adjusted_counts(ngrams, smoother, workspace)
-    orders = order_statistics(counts, size - 1, smoother.backs_off, workspace)
-    rules = [smoother.default(statistics).rule for statistics in orders]
-    return Base.of(estimate(ngrams, counts, rules, smoother.backs_off, [0] * order, workspace))
+    ngrams = count_ngrams(text.tokens, size, order)
+    backoff, _, _ = smooth(ngrams, smoother_for(smoothing), None, None, [0] * order, Workspace())
+    return Base.of(backoff)
 
 
 class _Course:

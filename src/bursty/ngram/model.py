@@ -20,6 +20,7 @@ from bursty.ngram.training import (
     bytes_needed,
     keep_frequent,
     note_empty_orders,
+    note_fallbacks,
     pruning_thresholds,
     read_tokens,
     smooth,
@@ -121,6 +122,11 @@ class NgramModel(LanguageModel):
         backoff, kept, self.parameters = smooth(
             counts, smoother, self._option, held_out, self._thresholds, workspace
         )
+        note_fallbacks(self.parameters, counts.trie.sizes)
+        if any(self._thresholds):
+            note_empty_orders(backoff, "none is seen more often than the pruning threshold")
+        else:
+            note_empty_orders(backoff, "no sentence is long enough")
         self._workspace, self.tokenizer = workspace, tokenizer
         return self._adopt(backoff, vocabulary if kept is None else vocabulary.subset(kept))
 

@@ -15,7 +15,7 @@ from bursty.ngram.editing import select
 from bursty.ngram.estimate import adjusted_counts, estimate, order_statistics, predicted_words
 from bursty.ngram.heldout import HeldOut
 from bursty.ngram.shards import count_words
-from bursty.ngram.smoothing.rule import Choice, Smoother
+from bursty.ngram.smoothing.rule import Smoother
 from bursty.ngram.workspace import Growing, Workspace
 from bursty.text.encoding import Texts
 from bursty.text.store import encode_batches, frequent_ids
@@ -87,13 +87,11 @@ def smooth(
         choices = [smoother.option[1](option, order) for order in orders]
     else:
         choices = [smoother.default(order) for order in orders]
-    _note_fallbacks(choices, ngrams.trie.sizes)
     rules = [choice.rule for choice in choices]
     model = estimate(ngrams, counts, rules, smoother.backs_off, thresholds, workspace)
     del counts
     parameters = [choice.parameters | {"fell_back": choice.fell_back} for choice in choices]
     if not any(thresholds):
-        note_empty_orders(model, "no sentence is long enough")
         return model, None, parameters
 
     predicted[BOS] = True
@@ -104,14 +102,13 @@ def smooth(
         ),
         workspace,
     )
-    note_empty_orders(model, "none is seen more often than the pruning threshold")
     return model, None if predicted.all() else np.flatnonzero(predicted), parameters
 
 
-def _note_fallbacks(choices: list[Choice], sizes: list[int]) -> None:
-    orders = [k + 1 for k, choice in enumerate(choices) if choice.fell_back and sizes[k]]
+def note_fallbacks(parameters: list[dict[str, Any]], sizes: list[int]) -> None:
+    orders = [k + 1 for k, own in enumerate(parameters) if own["fell_back"] and sizes[k]]
     if orders:
-        amounts = np.atleast_1d(choices[orders[0] - 1].parameters["discounts"])
+        amounts = np.atleast_1d(parameters[orders[0] - 1]["discounts"])
         _log.warning(
             "%s fell back to fixed discounts (%s): too few rare n-grams to estimate them from",
             name_orders(orders),
