@@ -2,9 +2,11 @@
 
 import argparse
 import logging
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from bursty.cli.input_checks import check_inputs
 from bursty.cli.options import Commands, add_command, add_reading_options, at_least, reading
 from bursty.documents.registry import CLASSIFIER_MODULES
 from bursty.errors import BurstyError
@@ -97,6 +99,7 @@ def _compare_lms(options: argparse.Namespace) -> None:
 
     _check_folder(options.output)
     files = {"path": options.text, "valid": options.valid or [], "test": options.test or []}
+    check_inputs(*chain(*files.values()), options.vocab)
     vocabulary = options.vocab and lasting_path(options.vocab, options.output, "vocabulary")
     protocol = {
         "tokenizer": options.tokenizer,
@@ -122,6 +125,7 @@ def _compare_classifiers(options: argparse.Namespace) -> None:
 
     _check_folder(options.output)
     files = {"path": options.data, "test": options.test or []}
+    check_inputs(*chain(*files.values()))
     protocol = {"tokenizer": options.tokenizer, "splits": options.splits}
     config = own_corpus("classification", files, reading(options), protocol, options.output)
     if options.models:

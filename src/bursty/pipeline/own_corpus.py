@@ -22,8 +22,6 @@ def own_corpus(
     folder: Path,
 ) -> Config:
     """`files` holds the lists `path`, `valid` and `test`. Settings that are None are left out."""
-    if sum(list(paths).count("-") for paths in files.values()) > 1:
-        raise BurstyError("standard input can be read only once; give files for the rest")
     entry: Config = {"task": task, **_given(reading), "protocol": _given(protocol)}
     for key, paths in files.items():
         if paths:
