@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.measure import Result, agree, call, in_turn
 from benchmarks.peers import KENLM_MODULE
 from bursty import DCMClassifier, NgramModel, Vectorizer
-from bursty.corpora.readers import read_labelled
-from bursty.documents.registry import DEFAULT_CLASSIFIER, make_classifier
+from bursty.documents.classifiers.registry import DEFAULT_CLASSIFIER, make_classifier
+from bursty.records.readers import read_labelled
 
 _SENTENCES = 150_000
 

@@ -6,50 +6,54 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from bursty.adaptive.model import AdaptiveModel as AdaptiveModel
-    from bursty.documents.complement import ComplementClassifier as ComplementClassifier
-    from bursty.documents.complement import TWCNBClassifier as TWCNBClassifier
-    from bursty.documents.dcm import DCMClassifier as DCMClassifier
-    from bursty.documents.dcm_complement import ComplementDCMClassifier as ComplementDCMClassifier
-    from bursty.documents.dcm_discriminative import (
+    from bursty.documents.classifiers.complement import ComplementClassifier as ComplementClassifier
+    from bursty.documents.classifiers.complement import TWCNBClassifier as TWCNBClassifier
+    from bursty.documents.classifiers.dcm import DCMClassifier as DCMClassifier
+    from bursty.documents.classifiers.dcm_complement import (
+        ComplementDCMClassifier as ComplementDCMClassifier,
+    )
+    from bursty.documents.classifiers.dcm_discriminative import (
         DiscriminativeDCMClassifier as DiscriminativeDCMClassifier,
     )
-    from bursty.documents.dcm_hierarchical import (
+    from bursty.documents.classifiers.dcm_hierarchical import (
         HierarchicalDCMClassifier as HierarchicalDCMClassifier,
     )
-    from bursty.documents.distribution import DirichletMultinomial as DirichletMultinomial
-    from bursty.documents.edcm_classifier import EDCMClassifier as EDCMClassifier
-    from bursty.documents.multinomial import MultinomialClassifier as MultinomialClassifier
-    from bursty.documents.multinomial import (
+    from bursty.documents.classifiers.edcm import EDCMClassifier as EDCMClassifier
+    from bursty.documents.classifiers.multinomial import (
+        MultinomialClassifier as MultinomialClassifier,
+    )
+    from bursty.documents.classifiers.multinomial import (
         TunedMultinomialClassifier as TunedMultinomialClassifier,
     )
-    from bursty.documents.ngram_classifier import NgramClassifier as NgramClassifier
-    from bursty.documents.svm import SVMClassifier as SVMClassifier
-    from bursty.documents.text_classifier import TextClassifier as TextClassifier
-    from bursty.errors import BurstyError as BurstyError
-    from bursty.ngram.mixing import Mixture as Mixture
-    from bursty.ngram.model import NgramModel as NgramModel
+    from bursty.documents.classifiers.ngram import NgramClassifier as NgramClassifier
+    from bursty.documents.classifiers.svm import SVMClassifier as SVMClassifier
+    from bursty.documents.classifiers.text_classifier import TextClassifier as TextClassifier
+    from bursty.documents.distribution import DirichletMultinomial as DirichletMultinomial
+    from bursty.lm.adaptive.model import AdaptiveModel as AdaptiveModel
+    from bursty.lm.ngram.mixing import Mixture as Mixture
+    from bursty.lm.ngram.model import NgramModel as NgramModel
+    from bursty.runtime.errors import BurstyError as BurstyError
     from bursty.text.vectorizer import Vectorizer as Vectorizer
 
 # Imported on first use: `bursty --help` must not wait for numba or scikit-learn.
 _HOMES = {
-    "AdaptiveModel": "bursty.adaptive.model",
-    "BurstyError": "bursty.errors",
-    "NgramClassifier": "bursty.documents.ngram_classifier",
-    "TextClassifier": "bursty.documents.text_classifier",
-    "DiscriminativeDCMClassifier": "bursty.documents.dcm_discriminative",
-    "HierarchicalDCMClassifier": "bursty.documents.dcm_hierarchical",
-    "ComplementDCMClassifier": "bursty.documents.dcm_complement",
-    "SVMClassifier": "bursty.documents.svm",
-    "TWCNBClassifier": "bursty.documents.complement",
-    "ComplementClassifier": "bursty.documents.complement",
-    "TunedMultinomialClassifier": "bursty.documents.multinomial",
-    "MultinomialClassifier": "bursty.documents.multinomial",
-    "EDCMClassifier": "bursty.documents.edcm_classifier",
-    "DCMClassifier": "bursty.documents.dcm",
+    "AdaptiveModel": "bursty.lm.adaptive.model",
+    "BurstyError": "bursty.runtime.errors",
+    "NgramClassifier": "bursty.documents.classifiers.ngram",
+    "TextClassifier": "bursty.documents.classifiers.text_classifier",
+    "DiscriminativeDCMClassifier": "bursty.documents.classifiers.dcm_discriminative",
+    "HierarchicalDCMClassifier": "bursty.documents.classifiers.dcm_hierarchical",
+    "ComplementDCMClassifier": "bursty.documents.classifiers.dcm_complement",
+    "SVMClassifier": "bursty.documents.classifiers.svm",
+    "TWCNBClassifier": "bursty.documents.classifiers.complement",
+    "ComplementClassifier": "bursty.documents.classifiers.complement",
+    "TunedMultinomialClassifier": "bursty.documents.classifiers.multinomial",
+    "MultinomialClassifier": "bursty.documents.classifiers.multinomial",
+    "EDCMClassifier": "bursty.documents.classifiers.edcm",
+    "DCMClassifier": "bursty.documents.classifiers.dcm",
     "DirichletMultinomial": "bursty.documents.distribution",
-    "Mixture": "bursty.ngram.mixing",
-    "NgramModel": "bursty.ngram.model",
+    "Mixture": "bursty.lm.ngram.mixing",
+    "NgramModel": "bursty.lm.ngram.model",
     "Vectorizer": "bursty.text.vectorizer",
 }
 __all__ = list(_HOMES)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from bursty.errors import BurstyError
-from bursty.outputs import PathLike, atomic_write
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import PathLike, atomic_write
 
 # Enough for any comparison, and few enough to hide the order in which a sum was taken.
 _DIGITS = 10

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from bursty.corpora import streams
-from bursty.text import encoding
+from bursty.runtime import streams
+from bursty.text import token_ids
 
 
 @pytest.fixture
@@ -108,7 +108,7 @@ def test_scoring_never_overwrites_a_records_field(train, bursty, tmp_path):
 def test_lines_and_tokens_line_up_with_the_input(train, bursty, tmp_path, monkeypatch, piece):
     model, text = train("tiny/train.txt", "--order", 3), tmp_path / "text"
     monkeypatch.setattr(streams, "PIECE_BYTES", piece)
-    monkeypatch.setattr(encoding, "BATCH_CHARACTERS", piece)
+    monkeypatch.setattr(token_ids, "BATCH_CHARACTERS", piece)
     text.write_bytes(b"the kettle is hot\r\n\r\nqq zz\r\nfill the kettle")
     rows = [line.split("\t") for line in bursty("lm", "score", model, text).out.splitlines()]
     assert [row[2:] for row in rows] == [["5", "0"], ["0", "0"], ["3", "2"], ["4", "0"]]
@@ -199,7 +199,7 @@ def test_a_failure_leaves_the_previous_model_and_the_input(train, bursty, tmp_pa
         if any(tmp_path.glob("*.partial")):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("bursty.ngram.workspace.Workspace.release", interrupt)
+    monkeypatch.setattr("bursty.runtime.workspace.Workspace.release", interrupt)
     assert bursty("lm", "train", tmp_path / "text", "-o", model).status == 130
     assert model.read_bytes() == before and (tmp_path / "text").read_text() == "a b\n"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["link", "model.lm", "text"]

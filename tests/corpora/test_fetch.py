@@ -11,8 +11,8 @@ from bursty.corpora import transfer
 from bursty.corpora.catalogue import Corpus
 from bursty.corpora.fetch import DigestMismatch, Downloads, Unreachable
 from bursty.corpora.loaders import load
-from bursty.errors import BurstyError
-from tests.corpora.archives import industry_sector_files, tar_of, zip_of
+from bursty.runtime.errors import BurstyError
+from tests.archives import industry_sector_files, tar_of, zip_of
 from tests.corpora.server import Answer, loopback_server
 
 CATALOGUE = yaml.safe_load((Path(__file__).parents[2] / "config.yaml").read_bytes())["corpora"]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from bursty.documents.registry import CLASSIFIER_MODULES, SEQUENCE_CLASSIFIERS
+from bursty.documents.classifiers.registry import CLASSIFIER_MODULES, SEQUENCE_CLASSIFIERS
 
 COUNT_CLASSIFIERS = [name for name in CLASSIFIER_MODULES if name not in SEQUENCE_CLASSIFIERS]
 

@@ -9,8 +9,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import bursty
 from bursty import BurstyError, Vectorizer
+from bursty.documents.classifiers.registry import CLASSIFIER_MODULES, make_classifier
 from bursty.documents.counts import as_counts
-from bursty.documents.registry import CLASSIFIER_MODULES, make_classifier
 from bursty.documents.saving import load_classifier, save_classifier
 from tests.documents.samples import COUNT_CLASSIFIERS, bursty_counts, texts_and_labels
 

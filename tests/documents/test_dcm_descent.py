@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
-from bursty.documents.dcm_descent import descend
+from bursty.documents.classifiers.dcm_descent import descend
 
 
 @pytest.mark.parametrize("counts", [[1, 2, 5], [30, 32, 31], [0.5, 1, 80]])

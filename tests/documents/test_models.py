@@ -10,10 +10,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from bursty import DirichletMultinomial
+from bursty.documents.classifiers.registry import make_classifier
+from bursty.documents.classifiers.tuning import calibrate, inner_folds
 from bursty.documents.counts import as_counts
 from bursty.documents.edcm import edcm_logpmf, fit_edcm
-from bursty.documents.registry import make_classifier
-from bursty.documents.tuning import calibrate, inner_folds
 from tests.documents.samples import bursty_counts
 
 SPARSE, LABELS = bursty_counts(words=150)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bursty import BurstyError, DCMClassifier, TextClassifier
-from bursty.documents.registry import CLASSIFIER_MODULES
+from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
 from tests.documents.samples import texts_and_labels
 
 NEW = ["PEAR, plum!", "a hammer and a saw\nsaw", "Regen", "unseen", ""]

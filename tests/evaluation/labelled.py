@@ -1,8 +1,8 @@
 """Folds of small corpora, made as the workflow makes them."""
 
-from bursty.corpora.document import Document
 from bursty.evaluation.headings import tokenize_corpus
 from bursty.evaluation.splits import RandomSplits, make_folds
+from bursty.records.document import Document
 
 TEN_SPLITS = RandomSplits(10, 0.2, 0)
 

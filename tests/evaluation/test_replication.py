@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from bursty.errors import BurstyError
 from bursty.evaluation.replication import Claim, check_replication, replication_table
+from bursty.runtime.errors import BurstyError
 
 TABLES = {
     "accuracy": pd.DataFrame(

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from bursty.errors import BurstyError
 from bursty.evaluation.folds import Folds
 from bursty.evaluation.splits import RandomSplits
+from bursty.runtime.errors import BurstyError
 from tests.evaluation.labelled import documents, folds_of
 
 UNEVEN = [

@@ -20,10 +20,10 @@ def test_only_a_change_of_meaning_changes_the_hash(tmp_path):
 def test_imports_are_followed_unless_only_types_need_them(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "import numpy\nif TYPE_CHECKING:\n    import bursty.jit\n"
+        "import numpy\nif TYPE_CHECKING:\n    import bursty.runtime.jit\n"
         "def f():\n    from bursty import outputs\n"
     )
-    modules = {module_file("bursty.outputs"), module_file("bursty.errors")}
+    modules = {module_file("bursty.runtime.outputs"), module_file("bursty.runtime.errors")}
     assert dependencies([script]) == {script, *modules}
 
 

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from bursty.errors import BurstyError
 from bursty.pipeline.config import load_config, protocol_of, read_claims
 from bursty.pipeline.location import ROOT
+from bursty.runtime.errors import BurstyError
 
 MINE = {"task": "classification", "path": "a.csv"}
 

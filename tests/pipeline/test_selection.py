@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from bursty.errors import BurstyError
 from bursty.evaluation.folds import Folds
 from bursty.pipeline.config import load_config
 from bursty.pipeline.location import ROOT
 from bursty.pipeline.selection import Selection
+from bursty.runtime.errors import BurstyError
 from bursty.tables import read_table
-from tests.corpora.archives import industry_sector_files, tar_of
+from tests.archives import industry_sector_files, tar_of
 from tests.corpora.server import Answer, loopback_server
 from tests.pipeline.running import snakemake, write_prose
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bursty.corpora.readers import read_labelled
 from bursty.evaluation.headings import Headings
 from bursty.evaluation.splits import RandomSplits, make_folds
+from bursty.records.readers import read_labelled
 from bursty.report.page import write_report
 from bursty.studies.burstiness import burstiness_tables
 from bursty.studies.clustering import clustering_table

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bursty.corpora.document import Document
 from bursty.corpora.loaders import texts_by_split
-from bursty.errors import BurstyError
-from bursty.ngram.model import NgramModel
+from bursty.lm.ngram.model import NgramModel
+from bursty.records.document import Document
 from bursty.report.page import write_report
+from bursty.runtime.errors import BurstyError
 from bursty.studies.aggregate_bigram import em_steps, fit_aggregate_bigram
 from bursty.studies.chomsky import chomsky_runs, chomsky_table
 from bursty.studies.good_sentences import CORRUPTIONS, corrupted, good_sentences_table

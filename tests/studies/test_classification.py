@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from bursty.corpora.readers import read_labelled
 from bursty.documents.saving import load_classifier
 from bursty.evaluation.answers import Answers, load_answers, save_answers
+from bursty.records.readers import read_labelled
 from bursty.studies.accuracy import Comparison, accuracy_tables
 from bursty.studies.classification import first_words, fit_fold, fit_folds
 from bursty.studies.corpus_table import describe_labelled

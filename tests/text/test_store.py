@@ -6,8 +6,8 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from bursty.corpora.document import Document
-from bursty.text import encoding
+from bursty.records.document import Document
+from bursty.text import token_ids
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.tokenizers import TOKENIZERS
 from bursty.text.vocabulary import Vocabulary
@@ -45,7 +45,7 @@ def test_tokens_are_those_of_the_plain_rule_whatever_the_batch_size(tokenizer, m
     texts = ["".join(rng.choices(PIECES, k=rng.randrange(200))) for _ in range(100)]
     whole = tokenize(texts, tokenizer)
     assert spelt(whole) == [slow_tokens(text, tokenizer) for text in texts]
-    monkeypatch.setattr(encoding, "BATCH_CHARACTERS", 100)
+    monkeypatch.setattr(token_ids, "BATCH_CHARACTERS", 100)
     for store in tokenize(texts, tokenizer), tokenize(texts, tokenizer, whole.vocabulary):
         assert store.vocabulary == whole.vocabulary
         np.testing.assert_array_equal(store.tokens, whole.tokens)

@@ -1,6 +1,6 @@
 # The classic experiments: Markov, Shannon, sparsity, Chomsky and good sentences.
 
-from bursty.ngram.smoothing import DEFAULT_SMOOTHING, SMOOTHING_METHODS, smoother_module
+from bursty.lm.ngram.smoothing import DEFAULT_SMOOTHING, SMOOTHING_METHODS, smoother_module
 
 if "onegin" in AVAILABLE:
     TABLES.append("markov")

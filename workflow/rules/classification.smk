@@ -1,6 +1,6 @@
 # The classifier comparison: folds, a fit for each model, and the tables of their answers.
 
-from bursty.documents.registry import CLASSIFIER_MODULES
+from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
 
 CLASSIFIERS = config["classification"]["models"]
 ACCURACY_TABLES = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
-from bursty.errors import BurstyError
+from bursty.runtime.errors import BurstyError
 from bursty.pipeline.code_hash import code_hash, module_file
 from bursty.pipeline.config import in_order, load_config, protocol_of
 from bursty.pipeline.job import notes_to_terminal

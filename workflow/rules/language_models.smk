@@ -1,6 +1,6 @@
 # The smoothing study: n-grams are counted in shards and merged, and each method is fitted to them.
 
-from bursty.ngram.smoothing import smoother_module
+from bursty.lm.ngram.smoothing import smoother_module
 
 LM = config["language_models"]
 LM_ORDERS = sorted(LM["orders"])

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from bursty.ngram.shard_files import write_shard
-from bursty.ngram.workspace import Workspace
+from bursty.lm.ngram.counting.shard_files import write_shard
 from bursty.pipeline.job import job
+from bursty.runtime.workspace import Workspace
 from bursty.text.store import TokenStore
 
 with job(snakemake):

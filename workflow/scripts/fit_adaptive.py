@@ -1,7 +1,7 @@
 import pandas as pd
 
-from bursty.adaptive.model import AdaptiveModel
-from bursty.ngram.perplexity import sums_between
+from bursty.lm.adaptive.model import AdaptiveModel
+from bursty.lm.perplexity import sums_between
 from bursty.pipeline.job import job
 from bursty.studies.adaptive import gains
 from bursty.studies.smoothing import Fits, Parts, perplexity_row

@@ -1,4 +1,4 @@
-from bursty.ngram.counts import NgramCounts
+from bursty.lm.ngram.counting.counts import NgramCounts
 from bursty.pipeline.job import job
 from bursty.studies.smoothing import Parts, by_order
 

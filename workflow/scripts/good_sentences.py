@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from bursty.ngram.model import NgramModel
+from bursty.lm.ngram.model import NgramModel
 from bursty.pipeline.job import job
 from bursty.studies.good_sentences import good_sentences_table
 from bursty.tables import write_table

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from bursty.ngram.shard_files import merge_shard_files
-from bursty.ngram.workspace import Workspace
+from bursty.lm.ngram.counting.shard_files import merge_shard_files
 from bursty.pipeline.job import job
+from bursty.runtime.workspace import Workspace
 
 with job(snakemake):
     output = Path(snakemake.output[0])

@@ -1,5 +1,5 @@
 from bursty.evaluation.headings import tokenize_corpus
-from bursty.evaluation.held_out import divide, share_vocabulary
+from bursty.evaluation.text_parts import divide, share_vocabulary
 from bursty.pipeline.job import job
 from bursty.pipeline.sources import read_source
 

@@ -12,8 +12,8 @@ from bursty.cli.collection import (
     read_collection,
 )
 from bursty.cli.options import Commands, add_command, at_least
-from bursty.errors import BurstyError
-from bursty.outputs import check_output
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import check_output
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -62,7 +62,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from bursty.corpora.streams import printable
+    from bursty.runtime.streams import printable
     from bursty.studies.burstiness import Probe, burstiness_tables, class_number, one_split
 
     if options.output:

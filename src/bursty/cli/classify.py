@@ -20,12 +20,12 @@ from bursty.cli.options import (
     at_least,
     reading,
 )
-from bursty.documents.registry import CLASSIFIER_MODULES, DEFAULT_CLASSIFIER
-from bursty.errors import BurstyError
+from bursty.documents.classifiers.registry import CLASSIFIER_MODULES, DEFAULT_CLASSIFIER
+from bursty.runtime.errors import BurstyError
 from bursty.text.tokenizers import TOKENIZERS
 
 if TYPE_CHECKING:
-    from bursty.documents.text_classifier import TextClassifier
+    from bursty.documents.classifiers.text_classifier import TextClassifier
 
 _LABELLED = "a table with a label column, a folder per class, or __label__ lines; - is stdin"
 _UNLABELLED = "a table, a folder, or a text file with a document on each line; - is stdin"
@@ -102,11 +102,11 @@ def _add_model_and_data(parser: argparse.ArgumentParser, data: str, **details: A
 
 
 def _train(options: argparse.Namespace) -> None:
-    from bursty.corpora.readers import read_labelled, require_classes
-    from bursty.corpora.streams import display_name
-    from bursty.documents.registry import parse_parameters
-    from bursty.documents.text_classifier import TextClassifier
-    from bursty.outputs import check_output
+    from bursty.documents.classifiers.registry import parse_parameters
+    from bursty.documents.classifiers.text_classifier import TextClassifier
+    from bursty.records.readers import read_labelled, require_classes
+    from bursty.runtime.outputs import check_output
+    from bursty.runtime.streams import display_name
 
     check_output(options.output, [options.data])
     classifier = TextClassifier(
@@ -131,7 +131,7 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _load(path: str) -> "TextClassifier":
-    from bursty.documents.text_classifier import TextClassifier
+    from bursty.documents.classifiers.text_classifier import TextClassifier
 
     check_model_file(path)
     check_native_model(path)
@@ -141,9 +141,9 @@ def _load(path: str) -> "TextClassifier":
 def _evaluate(options: argparse.Namespace) -> None:
     import numpy as np
 
-    from bursty.corpora.readers import read_labelled
-    from bursty.corpora.request import listing
     from bursty.evaluation.metrics import summarize
+    from bursty.records.readers import read_labelled
+    from bursty.records.request import listing
 
     classifier = _load(options.model)
     documents = read_labelled(options.data, **reading(options))
@@ -176,7 +176,7 @@ def _predict(options: argparse.Namespace) -> None:
     import csv
     import sys
 
-    from bursty.corpora.readers import read_unlabelled
+    from bursty.records.readers import read_unlabelled
     from bursty.tables import spreadsheet_text
 
     classifier = _load(options.model)
@@ -197,7 +197,7 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def _explain(options: argparse.Namespace) -> None:
-    from bursty.corpora.readers import read_unlabelled
+    from bursty.records.readers import read_unlabelled
 
     classifier = _load(options.model)
     if options.data is None:

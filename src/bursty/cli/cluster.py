@@ -10,8 +10,8 @@ from bursty.cli.collection import (
     read_collection,
 )
 from bursty.cli.options import Commands, add_command, at_least
-from bursty.errors import BurstyError
-from bursty.outputs import check_output
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import check_output
 
 _METHODS = ("edcm-mixture", "multinomial-mixture", "spherical-k-means")
 _TELLING_WORDS = 8

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bursty.cli.options import add_json_option, add_reading_options, at_least, reading
-from bursty.errors import BurstyError
+from bursty.runtime.errors import BurstyError
 from bursty.text.tokenizers import TOKENIZERS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from bursty.corpora.document import Document
+    from bursty.records.document import Document
     from bursty.text.vectorizer import Vectorizer
 
 
@@ -52,8 +52,8 @@ def add_collection_options(parser: argparse.ArgumentParser) -> None:
 
 
 def read_collection(options: argparse.Namespace) -> Collection:
-    from bursty.corpora.readers import read_unlabelled
-    from bursty.corpora.streams import display_name
+    from bursty.records.readers import read_unlabelled
+    from bursty.runtime.streams import display_name
     from bursty.text.vectorizer import Vectorizer
 
     name = display_name(options.data)

@@ -8,8 +8,8 @@ from typing import Any
 
 from bursty.cli.input_checks import check_inputs
 from bursty.cli.options import Commands, add_command, add_reading_options, at_least, reading
-from bursty.documents.registry import CLASSIFIER_MODULES
-from bursty.errors import BurstyError
+from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
+from bursty.runtime.errors import BurstyError
 from bursty.text.tokenizers import TOKENIZERS
 
 
@@ -165,7 +165,7 @@ def _run(
 
 def _caveat(tables: Path, main_table: str) -> str:
     """What the main table must not be read without."""
-    from bursty.corpora.request import listing
+    from bursty.records.request import listing
     from bursty.tables import read_table
 
     if main_table == "perplexity":

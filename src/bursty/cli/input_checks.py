@@ -4,7 +4,7 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from bursty.errors import BurstyError
+from bursty.runtime.errors import BurstyError
 
 
 def refuse_reading_options(options: argparse.Namespace, needed: str) -> None:
@@ -25,7 +25,7 @@ def check_inputs(*paths: str | None) -> None:
 
 
 def check_native_model(path: str) -> None:
-    from bursty import storage
+    from bursty.runtime import storage
 
     if not storage.is_native(path):
         raise BurstyError(

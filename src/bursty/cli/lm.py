@@ -6,7 +6,7 @@ from importlib import import_module
 
 from bursty.cli.compare import add_lm_compare
 from bursty.cli.options import Commands, add_command, add_json_option, add_reading_options, at_least
-from bursty.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, SMOOTHING_METHODS
+from bursty.lm.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, SMOOTHING_METHODS
 from bursty.text.tokenizers import TOKENIZERS
 
 _MODEL = "native, or ARPA if it ends in .arpa or .arpa.gz"

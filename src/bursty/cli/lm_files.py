@@ -6,14 +6,14 @@ import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 
-from bursty import storage
 from bursty.cli.input_checks import check_inputs, check_model_file, check_native_model
 from bursty.cli.options import reading
-from bursty.corpora.document import Document
-from bursty.corpora.readers import stream_documents
-from bursty.errors import BurstyError
-from bursty.ngram.base import LanguageModel, holds_arpa
-from bursty.ngram.model import KIND, NgramModel
+from bursty.lm.base import LanguageModel, holds_arpa
+from bursty.lm.ngram.model import KIND, NgramModel
+from bursty.records.document import Document
+from bursty.records.readers import stream_documents
+from bursty.runtime import storage
+from bursty.runtime.errors import BurstyError
 
 
 def load_model(path: str, arpa_encoding: str | None = None) -> LanguageModel:
@@ -35,7 +35,7 @@ def load_model(path: str, arpa_encoding: str | None = None) -> LanguageModel:
     stored = storage.load(path, KIND, "adaptive")
     if stored.kind == KIND:
         return NgramModel.from_stored(stored)
-    from bursty.adaptive.model import AdaptiveModel
+    from bursty.lm.adaptive.model import AdaptiveModel
 
     return AdaptiveModel.from_stored(stored)
 

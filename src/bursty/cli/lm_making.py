@@ -9,13 +9,13 @@ from bursty.cli.input_checks import (
     refuse_reading_options,
 )
 from bursty.cli.lm_files import load_model, load_ngram_model, print_fields, read_documents
-from bursty.errors import BurstyError
-from bursty.ngram.base import is_arpa, no_arpa_form
-from bursty.ngram.mixing import Mixture
-from bursty.ngram.model import NgramModel
-from bursty.outputs import check_output
-from bursty.text.encoding import Texts
+from bursty.lm.base import is_arpa, no_arpa_form
+from bursty.lm.ngram.mixing import Mixture
+from bursty.lm.ngram.model import NgramModel
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import check_output
 from bursty.text.store import tokenize
+from bursty.text.token_ids import Texts
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 from bursty.text.word_list import read_word_list
 
@@ -62,7 +62,7 @@ def train(options: argparse.Namespace) -> None:
 def _train_adaptive(
     options: argparse.Namespace, texts: Texts, tune: Texts | None, words: Vocabulary | None
 ) -> None:
-    from bursty.adaptive.model import AdaptiveModel
+    from bursty.lm.adaptive.model import AdaptiveModel
 
     if is_arpa(options.output):
         raise no_arpa_form(options.output)

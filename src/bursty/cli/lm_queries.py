@@ -4,7 +4,7 @@ import argparse
 import logging
 
 from bursty.cli.lm_files import load_model, print_fields, read_documents
-from bursty.ngram.base import LanguageModel
+from bursty.lm.base import LanguageModel
 
 
 def perplexity(options: argparse.Namespace) -> None:

@@ -12,14 +12,14 @@ from itertools import chain, compress
 
 import numpy as np
 
-from bursty.arrays import Array
 from bursty.cli.input_checks import refuse_printing_into
 from bursty.cli.lm_files import json_number, load_model, read_documents
-from bursty.corpora.document import Document
-from bursty.corpora.streams import display_name
-from bursty.errors import BurstyError
-from bursty.ngram.base import LanguageModel, Scored
-from bursty.ngram.perplexity import perplexity, sums_between
+from bursty.lm.base import LanguageModel, Scored
+from bursty.lm.perplexity import perplexity, sums_between
+from bursty.records.document import Document
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.streams import display_name
 from bursty.text.vocabulary import BOS, EOS
 
 _FIELDS = ("log10_probability", "perplexity", "tokens", "oov")

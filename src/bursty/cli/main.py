@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from bursty import __version__
 from bursty.cli import burstiness, classify, cluster, compare, lm, similar
-from bursty.errors import BurstyError
+from bursty.runtime.errors import BurstyError
 
 _COMMAND_MODULES = (lm, classify, compare, burstiness, cluster, similar)
 

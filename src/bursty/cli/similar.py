@@ -13,8 +13,8 @@ from bursty.cli.collection import (
 )
 from bursty.cli.input_checks import check_inputs
 from bursty.cli.options import Commands, add_command, at_least, reading
-from bursty.corpora.document import Document
-from bursty.errors import BurstyError
+from bursty.records.document import Document
+from bursty.runtime.errors import BurstyError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,7 +46,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from bursty.corpora.readers import read_unlabelled
+    from bursty.records.readers import read_unlabelled
 
     check_inputs(options.data, options.queries)
     collection = read_collection(options)

@@ -1,1 +1,1 @@
-"""Where text comes from: downloads and readers."""
+"""The published corpora: their catalogue, their download and their layouts."""

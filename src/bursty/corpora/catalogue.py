@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from bursty.errors import BurstyError
+from bursty.runtime.errors import BurstyError
 
 _READING_KEYS = ("encoding", "text_column", "label_column")
 _USER_KEYS = ("path", "valid", "test", *_READING_KEYS)

@@ -11,12 +11,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bursty.corpora import published, streams, transfer
+from bursty.corpora import published, transfer
 from bursty.corpora.catalogue import Corpus
-from bursty.corpora.members import archive_members, folder_members
-from bursty.corpora.request import log
-from bursty.errors import BurstyError
-from bursty.outputs import PathLike, atomic_write
+from bursty.records.members import archive_members, folder_members
+from bursty.records.request import log
+from bursty.runtime import streams
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import PathLike, atomic_write
 
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html|head|\?xml)", re.IGNORECASE)
 

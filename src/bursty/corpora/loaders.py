@@ -4,10 +4,10 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 
 from bursty.corpora.catalogue import Corpus
-from bursty.corpora.document import Document
 from bursty.corpora.published import layout_of
-from bursty.errors import BurstyError
-from bursty.outputs import PathLike
+from bursty.records.document import Document
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import PathLike
 
 
 def load(corpus: Corpus, paths: Sequence[PathLike], labelled: bool = False) -> Iterator[Document]:
@@ -35,7 +35,7 @@ def texts_by_split(corpus: str, documents: Iterable[Document]) -> dict[str, list
 def _user_documents(
     corpus: Corpus, paths: Sequence[PathLike], labelled: bool
 ) -> Iterator[Document]:
-    from bursty.corpora.readers import read_labelled, stream_documents
+    from bursty.records.readers import read_labelled, stream_documents
 
     read = read_labelled if labelled else stream_documents
     held_out = ["valid"] * len(corpus.valid) + ["test"] * len(corpus.test)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from bursty.corpora.catalogue import Corpus
-from bursty.corpora.document import Document
-from bursty.corpora.streams import unix_lines
-from bursty.errors import BurstyError
+from bursty.records.document import Document
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.streams import unix_lines
 
 Files: TypeAlias = Mapping[str, bytes]
 

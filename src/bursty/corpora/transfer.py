@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bursty.errors import BurstyError
+from bursty.runtime.errors import BurstyError
 
 CONNECT_SECONDS = 4.0
 READ_SECONDS = 15.0

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from bursty.arrays import Array
 from bursty.documents.counts import Counts, as_counts, presence
 from bursty.documents.edcm import edcm_precision
 from bursty.documents.rising import log_rising
-from bursty.errors import BurstyError
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 
 # Every component gets this share of the whole corpus's word distribution, so that one unseen
 # word cannot bar a document from a cluster for ever.

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from bursty.arrays import Array
-from bursty.errors import BurstyError
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 
 Counts: TypeAlias = Any
 """A SciPy CSR array of positive float64 counts, with sorted and distinct columns in each row."""

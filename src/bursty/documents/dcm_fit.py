@@ -13,10 +13,10 @@ import math
 
 import numpy as np
 
-from bursty.arrays import Array
 from bursty.documents.counts import Counts
 from bursty.documents.rising import rise_slopes
-from bursty.jit import inline, kernel
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import inline, kernel
 
 # The likelihood can rise for ever: towards s = 0 if no document has two different words, and
 # towards the multinomial, s = infinity, if words repeat no more than by chance.

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from scipy.special import gammaln
 
-from bursty.arrays import Array
 from bursty.documents.counts import Counts, with_values
 from bursty.documents.rising import log_rise, log_rising
-from bursty.jit import kernel
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import kernel
 
 _TABULATED_COUNTS = 32
 

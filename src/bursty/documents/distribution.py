@@ -5,11 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from bursty.arrays import Array
 from bursty.documents.counts import as_counts
 from bursty.documents.dcm_fit import fit_alpha
 from bursty.documents.dcm_score import log_coefficient, sequence_log_probabilities
-from bursty.errors import BurstyError
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 
 PUBLISHED_SMOOTHING = 0.01
 

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import digamma, gammaln
 
-from bursty.arrays import Array
 from bursty.documents.counts import Counts, as_counts, presence, with_values
 from bursty.documents.dcm_fit import MIN_PRECISION
 from bursty.documents.dcm_score import log_coefficient
 from bursty.documents.rising import log_rising
+from bursty.runtime.arrays import Array
 
 # Reached only if no word ever repeats. Beyond it, differences of digamma are rounding error.
 _MAX_PRECISION = 1e6

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from bursty.arrays import Array
-from bursty.jit import inline, kernel
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import inline, kernel
 
 # From here up, the asymptotic series below are exact to double precision.
 _ASYMPTOTIC = 30.0

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bursty import storage
-from bursty.arrays import Array
-from bursty.documents.base import Classifier
-from bursty.documents.registry import classifier_name, make_classifier
-from bursty.errors import BurstyError
-from bursty.outputs import PathLike
+from bursty.documents.classifiers.base import Classifier
+from bursty.documents.classifiers.registry import classifier_name, make_classifier
+from bursty.runtime import storage
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import PathLike
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -16,10 +16,10 @@ from scipy import sparse
 from scipy.special import digamma, polygamma
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from bursty.arrays import Array
 from bursty.documents.counts import Counts, as_counts, with_values
 from bursty.documents.dcm_fit import fit_alpha
-from bursty.errors import BurstyError
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 
 # A word's information is about its document frequency over alpha squared. Adding to that frequency
 # (a normal prior on log alpha) keeps one shared misprint from outweighing a shared topic.

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bursty import storage
-from bursty.arrays import Array
-from bursty.outputs import PathLike
+from bursty.runtime import storage
+from bursty.runtime.arrays import Array
+from bursty.runtime.outputs import PathLike
 
 LENGTHS = (1, 2, 4, 8, 16, 32, 64, 128)
 _KIND = "answers"

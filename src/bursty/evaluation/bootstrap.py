@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bursty.arrays import Array
+from bursty.runtime.arrays import Array
 from bursty.text.store import TokenStore
 
 RESAMPLES = 2000

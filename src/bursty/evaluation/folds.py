@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from bursty import storage
-from bursty.arrays import Array
-from bursty.outputs import PathLike
+from bursty.runtime import storage
+from bursty.runtime.arrays import Array
+from bursty.runtime.outputs import PathLike
 
 _KIND = "folds"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from bursty.corpora.document import Document
+from bursty.records.document import Document
 from bursty.text.store import TokenStore, tokenize
 
 

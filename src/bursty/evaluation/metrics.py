@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from bursty.arrays import Array
+from bursty.runtime.arrays import Array
 
 CALIBRATION_BINS = 10
 # scikit-learn's floor under a probability, so that no one document decides the mean.

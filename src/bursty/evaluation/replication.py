@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from bursty.errors import BurstyError
+from bursty.runtime.errors import BurstyError
 
 AGREES, DIFFERS, NOT_RUN = "agrees", "differs", "not run"
 _COLUMNS = ["claim", "published", "measured", "tolerance", "status", "checked", "note", "corpus"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from bursty.arrays import Array
+from bursty.runtime.arrays import Array
 
 CONFIDENCE = 0.95
 

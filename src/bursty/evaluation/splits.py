@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bursty.arrays import Array
-from bursty.errors import BurstyError
-from bursty.evaluation.copies import bags, first_copies
 from bursty.evaluation.folds import Folds
 from bursty.evaluation.headings import Headings
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 from bursty.text.bags import choose_columns, count_matrix
+from bursty.text.copies import bags, first_copies
 from bursty.text.store import TokenStore
 
 

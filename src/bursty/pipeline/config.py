@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import jsonschema
 import yaml
 
-from bursty.documents.registry import CLASSIFIER_MODULES
-from bursty.errors import BurstyError
+from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
+from bursty.runtime.errors import BurstyError
 
 Config: TypeAlias = dict[str, Any]
 

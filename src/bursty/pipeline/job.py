@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from bursty.errors import BurstyError
-from bursty.outputs import PathLike, atomic_write
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import PathLike, atomic_write
 
 NOTE_PREFIX = "bursty: "
 

@@ -13,11 +13,11 @@ from typing import Any
 import psutil
 from tqdm import tqdm
 
-from bursty.errors import BurstyError
-from bursty.parallel import thread_count
 from bursty.pipeline.config import load_config
 from bursty.pipeline.job import NOTE_PREFIX, write_json
 from bursty.pipeline.location import ROOT, SNAKEFILE
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.parallel import thread_count
 
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps \(")
 _TOTAL = re.compile(r"total +(\d+)$")

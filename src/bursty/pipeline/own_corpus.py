@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bursty.corpora.streams import open_stored
-from bursty.errors import BurstyError
-from bursty.outputs import atomic_write
 from bursty.pipeline.config import Config, read_yaml
 from bursty.pipeline.location import ROOT
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import atomic_write
+from bursty.runtime.streams import open_stored
 
 
 def own_corpus(

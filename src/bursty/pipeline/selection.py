@@ -9,10 +9,10 @@ from typing import Any
 
 from bursty.corpora.catalogue import Corpus
 from bursty.corpora.fetch import Downloads, Unreachable
-from bursty.errors import BurstyError
 from bursty.pipeline.code_hash import library_versions
 from bursty.pipeline.config import Config, in_order, protocol_of
 from bursty.pipeline.job import NOTE_PREFIX
+from bursty.runtime.errors import BurstyError
 
 _WORKFLOW_KEYS = ("task", "protocol")
 _PATH_KEYS = ("path", "valid", "test")

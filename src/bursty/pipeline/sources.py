@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bursty.corpora.catalogue import Corpus
-from bursty.corpora.document import Document
 from bursty.corpora.loaders import load
-from bursty.outputs import PathLike
+from bursty.records.document import Document
+from bursty.runtime.outputs import PathLike
 
 
 def read_source(path: PathLike, labelled: bool = False) -> Iterator[Document]:

@@ -9,10 +9,10 @@ import jinja2
 from matplotlib.image import imread
 
 from bursty import __version__
-from bursty.outputs import PathLike, atomic_write
 from bursty.report import style, typeset
 from bursty.report.catalogue import PAGE_TEMPLATE, STUDIES, Plot, available
 from bursty.report.render import read_tables, render_study, study_module
+from bursty.runtime.outputs import PathLike, atomic_write
 
 _PIXELS_PER_INCH = 125  # on screen, 8-point labels then match the text of the tables
 

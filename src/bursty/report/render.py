@@ -7,9 +7,9 @@ from types import ModuleType
 
 import pandas as pd
 
-from bursty.outputs import PathLike, atomic_write
 from bursty.report import style, typeset
 from bursty.report.catalogue import available
+from bursty.runtime.outputs import PathLike, atomic_write
 from bursty.tables import read_table
 
 

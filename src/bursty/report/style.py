@@ -15,7 +15,7 @@ from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bursty.outputs import atomic_write
+from bursty.runtime.outputs import atomic_write
 
 # Inches: one column of a paper, and both.
 COLUMN, PAGE = 3.4, 7.0

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bursty.arrays import Array
 from bursty.evaluation import metrics, significance
 from bursty.evaluation.answers import LENGTHS, Answers
 from bursty.evaluation.folds import Folds
+from bursty.runtime.arrays import Array
 
 Rows = Iterator[tuple[Any, ...]]
 

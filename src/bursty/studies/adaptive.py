@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from bursty.adaptive.design import PARTS, Design
-from bursty.adaptive.model import AdaptiveModel
-from bursty.arrays import Array
-from bursty.ngram.model import NgramModel
-from bursty.ngram.perplexity import perplexity
+from bursty.lm.adaptive.design import PARTS, Design
+from bursty.lm.adaptive.model import AdaptiveModel
+from bursty.lm.ngram.model import NgramModel
+from bursty.lm.perplexity import perplexity
+from bursty.runtime.arrays import Array
 from bursty.studies.smoothing import Parts
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS, FIRST_WORD

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bursty.arrays import Array
-from bursty.jit import kernel
-from bursty.ngram.counts import count_ngrams
+from bursty.lm.ngram.counting.counts import count_ngrams
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import kernel
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS, UNK
 

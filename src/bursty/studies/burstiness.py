@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from bursty.documents.distribution import DirichletMultinomial
-from bursty.errors import BurstyError
-from bursty.evaluation.copies import bags, first_copies
 from bursty.evaluation.folds import Folds
 from bursty.evaluation.splits import random_split
+from bursty.runtime.errors import BurstyError
 from bursty.studies.class_perplexity import class_perplexity
 from bursty.studies.word_counts import WordCounts, extremes
+from bursty.text.copies import bags, first_copies
 
 
 class Probe(NamedTuple):

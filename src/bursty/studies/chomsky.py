@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from bursty.errors import BurstyError
-from bursty.ngram.counts import count_ngrams
-from bursty.ngram.estimate import smoother_for
-from bursty.ngram.model import NgramModel
-from bursty.ngram.perplexity import sums_between
-from bursty.ngram.smoothing import SMOOTHING_METHODS
+from bursty.lm.ngram.counting.counts import count_ngrams
+from bursty.lm.ngram.model import NgramModel
+from bursty.lm.ngram.smoothing import SMOOTHING_METHODS
+from bursty.lm.ngram.smoothing.estimate import smoother_for
+from bursty.lm.perplexity import sums_between
+from bursty.runtime.errors import BurstyError
 from bursty.studies.aggregate_bigram import fit_aggregate_bigram
 from bursty.text.store import tokenize
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
-from bursty.arrays import Array
 from bursty.documents.counts import Counts, as_counts, with_values
 from bursty.documents.dcm_fit import fit_alpha
 from bursty.documents.distribution import DirichletMultinomial, smoothed
 from bursty.documents.edcm import edcm_logpmf, fit_edcm
 from bursty.evaluation.folds import Fold, Folds
+from bursty.runtime.arrays import Array
 
 MODELS = ("multinomial", "multinomial-tuned", "dcm", "edcm")
 

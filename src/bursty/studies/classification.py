@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from bursty.arrays import Array
-from bursty.documents.base import Classifier
-from bursty.documents.registry import SEQUENCE_CLASSIFIERS, make_classifier
+from bursty.documents.classifiers.base import Classifier
+from bursty.documents.classifiers.registry import SEQUENCE_CLASSIFIERS, make_classifier
 from bursty.documents.saving import save_classifier
 from bursty.evaluation.answers import LENGTHS, Answers
 from bursty.evaluation.folds import Folds
-from bursty.outputs import PathLike
+from bursty.runtime.arrays import Array
+from bursty.runtime.outputs import PathLike
 from bursty.text.bags import count_matrix
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS, EOS

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.special import rel_entr
 from sklearn.metrics import normalized_mutual_info_score
 
-from bursty.arrays import Array
 from bursty.documents.clustering import cluster
 from bursty.documents.counts import Counts, as_counts, class_totals, presence
 from bursty.evaluation.folds import Folds
+from bursty.runtime.arrays import Array
 
 
 def clustering_table(

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bursty.arrays import Array
-from bursty.evaluation.copies import bags, first_copies
 from bursty.evaluation.folds import Folds
+from bursty.runtime.arrays import Array
+from bursty.text.copies import bags, first_copies
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS, FIRST_WORD, UNK
 

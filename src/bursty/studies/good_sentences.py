@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from bursty.arrays import Array
 from bursty.evaluation.significance import interval_on_one_split
-from bursty.ngram.model import NgramModel
-from bursty.ngram.perplexity import sums_between
+from bursty.lm.ngram.model import NgramModel
+from bursty.lm.perplexity import sums_between
+from bursty.runtime.arrays import Array
 from bursty.text.store import TokenStore
 
 CORRUPTIONS = ("shuffled", "swapped")

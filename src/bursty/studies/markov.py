@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from bursty.errors import BurstyError
+from bursty.runtime.errors import BurstyError
 
 LETTERS = 20_000
 PUBLISHED = {

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from bursty.ngram.model import NgramModel
+from bursty.lm.ngram.model import NgramModel
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.tokenizers import TOKENIZERS, join_tokens
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from bursty.arrays import Array
 from bursty.documents.counts import Counts
 from bursty.documents.similarity import METHODS, nearest
 from bursty.evaluation.folds import Folds
 from bursty.evaluation.significance import CONFIDENCE
+from bursty.runtime.arrays import Array
 
 BASELINE = "tf-idf"
 

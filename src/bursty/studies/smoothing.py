@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from bursty import storage
-from bursty.arrays import Array
-from bursty.ngram.counts import NgramCounts, count_ngrams
-from bursty.ngram.model import NgramModel
-from bursty.ngram.perplexity import Evaluation, sums_between
-from bursty.outputs import PathLike
+from bursty.lm.ngram.counting.counts import NgramCounts, count_ngrams
+from bursty.lm.ngram.model import NgramModel
+from bursty.lm.perplexity import Evaluation, sums_between
+from bursty.runtime import storage
+from bursty.runtime.arrays import Array
+from bursty.runtime.outputs import PathLike
 from bursty.text.store import TokenStore
 
 TUNED = "-tuned"

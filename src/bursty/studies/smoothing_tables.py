@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from bursty.arrays import Array
 from bursty.evaluation.bootstrap import PairedBootstrap
-from bursty.outputs import PathLike
+from bursty.runtime.arrays import Array
+from bursty.runtime.outputs import PathLike
 from bursty.studies.smoothing import Fits
 from bursty.text.store import TokenStore
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from bursty.ngram.counts import count_ngrams
-from bursty.ngram.model import NgramModel
-from bursty.ngram.perplexity import Evaluation, sums_between
-from bursty.ngram.search import MISSING
+from bursty.lm.ngram.counting.counts import count_ngrams
+from bursty.lm.ngram.model import NgramModel
+from bursty.lm.ngram.search import MISSING
+from bursty.lm.perplexity import Evaluation, sums_between
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS
 

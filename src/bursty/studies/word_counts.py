@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bursty.arrays import Array
 from bursty.documents.counts import as_counts, presence, with_values
 from bursty.documents.dcm_fit import fit_alpha
 from bursty.documents.rising import log_rise
-from bursty.errors import BurstyError
-from bursty.jit import kernel
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.jit import kernel
 
 MAX_COUNT = 30
 # The rank of each band's first word, by frequency.

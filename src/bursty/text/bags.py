@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from bursty.arrays import Array
-from bursty.errors import BurstyError
-from bursty.jit import kernel
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.jit import kernel
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 

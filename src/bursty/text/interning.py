@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from bursty.arrays import Array
-from bursty.jit import inline, kernel
-from bursty.machine import load8, prefetch, store8
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import inline, kernel
+from bursty.runtime.machine import load8, prefetch, store8
 from bursty.text.spans import PADDING, Spans
 
 ABSENT = -1

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bursty.arrays import Array
-from bursty.jit import kernel
-from bursty.machine import load8, trailing_zeros
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import kernel
+from bursty.runtime.machine import load8, trailing_zeros
 
 END_OF_TEXT = b"\xff"
 """Separates the texts of a batch; no UTF-8 holds this byte."""

@@ -8,12 +8,20 @@ from functools import cached_property
 
 import numpy as np
 
-from bursty import storage
-from bursty.arrays import Array
-from bursty.jit import kernel
-from bursty.outputs import PathLike
-from bursty.parallel import ordered_map
-from bursty.text.encoding import Batch, Encoded, Spellings, Texts, batches, encode, number_spellings
+from bursty.runtime import storage
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import kernel
+from bursty.runtime.outputs import PathLike
+from bursty.runtime.parallel import ordered_map
+from bursty.text.token_ids import (
+    Batch,
+    Encoded,
+    Spellings,
+    Texts,
+    batches,
+    encode,
+    number_spellings,
+)
 from bursty.text.tokenizers import check_tokenizer
 from bursty.text.vocabulary import BOS, FIRST_WORD, UNK, Vocabulary
 

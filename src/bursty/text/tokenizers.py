@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from bursty.errors import BurstyError
+from bursty.runtime.errors import BurstyError
 
 SPACE = "▁"
 """How `characters` writes a space."""

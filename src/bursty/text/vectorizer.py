@@ -9,8 +9,8 @@ from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from bursty.arrays import Array
-from bursty.errors import BurstyError
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 from bursty.text.bags import choose_columns, count_matrix
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary

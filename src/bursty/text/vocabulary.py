@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from bursty.arrays import Array
-from bursty.errors import BurstyError
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 from bursty.text.interning import Interner, spans_of
 from bursty.text.spans import BLANKS, split
 

@@ -2,9 +2,9 @@
 
 import re
 
-from bursty.corpora.streams import read_text
-from bursty.errors import BurstyError
-from bursty.outputs import PathLike
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import PathLike
+from bursty.runtime.streams import read_text
 from bursty.text.store import tokenize
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 

@@ -1,0 +1,175 @@
+"""DCMs trained to tell the classes apart. docs/classifiers.md gives the method in full."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bursty.documents.classifiers.base import log_priors
+from bursty.documents.classifiers.dcm import PolyaClassifier
+from bursty.documents.classifiers.dcm_descent import descend
+from bursty.documents.classifiers.tuning import calibrate, check_candidates, check_seed, inner_folds
+from bursty.documents.counts import Counts, class_totals, presence, used_columns
+from bursty.documents.dcm_score import sequence_log_probabilities
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.parallel import ordered_map
+
+# One set of constants for all corpora, chosen on parts held out of eighteen training sets.
+
+# A neutral word's alpha. At 2, its repeats count for 1, 2/3, 2/4, ... of the first occurrence.
+_NEUTRAL = 2.0
+_SCALE = 10.0
+_START = 0.01  # the power of the generative fit at which training starts
+_RATE = 2.0
+_MARGIN = 6.0
+_DROPOUT = 0.2
+_LEAST_DIVERGENCE = 0.05
+_ENOUGH_HELD_OUT = 500
+
+
+class DiscriminativeDCMClassifier(PolyaClassifier):
+    """`dcm-discriminative`: a DCM for each class, trained for the class given the document.
+
+    For a document of n words, class c scores
+
+        scale_ / sqrt(max(n, 1)) * log DCM(x | alpha_[c]) + bias_[c].
+
+    `alpha_` has one more column than the counts. It stands for the words outside the vocabulary,
+    has a count of 0, and takes what is left of a precision that all classes share. A document
+    with no words gets the class priors.
+
+    After `epochs` passes, log alpha is moved towards the generative fit by `shrinkage_`, one of
+    `shrinkages`. It and `scale_` minimise log-loss on documents held out of a second training.
+    """
+
+    def __init__(
+        self,
+        epochs: int = 8,
+        shrinkages: tuple[float, ...] = (0.03, 0.0, 0.07, 0.15),
+        random_state: int | None = 0,
+    ) -> None:
+        self.epochs = epochs
+        self.shrinkages = shrinkages
+        self.random_state = random_state
+
+    def _fit(self, counts: Counts, labels: Array) -> None:
+        if not isinstance(self.epochs, int | np.integer) or self.epochs < 1:
+            raise BurstyError(f"epochs must be a whole number from 1 up, not {self.epochs!r}")
+        check_candidates("shrinkages", self.shrinkages, lambda a: 0 <= a <= 1, "from 0 to 1")
+        check_seed(self.random_state)
+        steps: list[Callable[[Counts, Array], Any]] = [self._train, self._tune]
+        fitted, tuned = ordered_map(lambda step: step(counts, labels), steps)
+        self.shrinkage_, factor = map(float, tuned)
+        trained, generative, bias = fitted
+        alpha = np.empty((len(bias), counts.shape[1] + 1), order="F")
+        alpha[:, :-1] = _blend(trained, generative, self.shrinkage_).T
+        used = alpha[:, :-1].sum(axis=1)
+        alpha[:, -1] = used.max() - used + _NEUTRAL
+        self.alpha_, self.precision_ = alpha, alpha.sum(axis=1)
+        self.scale_, self.bias_ = factor * _SCALE, factor * bias
+        self.log_priors_ = log_priors(labels)
+
+    def _scores(self, counts: Counts) -> Array:
+        scores = super()._scores(counts)
+        # The bias was trained beside words, and is no estimate of the priors without them.
+        scores[np.diff(counts.indptr) == 0] = self.log_priors_
+        return scores
+
+    def _scale(self, counts: Counts) -> Array:
+        return self.scale_ * _length_scales(counts)
+
+    def word_weights(self) -> Array:
+        return super().word_weights()[:, :-1]
+
+    def _train(self, counts: Counts, labels: Array) -> tuple[Array, ...]:
+        """log(alpha / neutral) as trained and as generated, each [words, classes], and the bias."""
+        frequencies = class_totals(presence(counts), labels, len(self.classes_))
+        frequencies = np.ascontiguousarray(frequencies.T, np.float32)
+        generative = _log_ratios(frequencies)
+        rates = _RATE / _SCALE**2 * _freedom(frequencies, len(labels))
+        documents = (
+            counts.indptr.astype(np.int64),
+            counts.indices.astype(np.int64),
+            np.array(counts.data),
+            labels.astype(np.int64),
+            _SCALE * _length_scales(counts),
+        )
+        generator = np.random.default_rng(self.random_state)
+        alpha, bias = _NEUTRAL * np.exp(_START * generative), log_priors(labels)
+        mean_log_alpha, mean_bias = np.zeros_like(alpha), np.zeros_like(bias)
+        averaged = range(self.epochs // 4, self.epochs)
+        for epoch in range(self.epochs):
+            order = generator.permutation(len(labels))
+            kept = generator.integers(256, size=counts.nnz, dtype=np.uint8) >= int(256 * _DROPOUT)
+            descend(documents, order, kept, rates, 1 / (1 - _DROPOUT), _MARGIN, alpha, bias)
+            if epoch in averaged:
+                mean_log_alpha += np.log(alpha)
+                mean_bias += bias
+        trained = mean_log_alpha / len(averaged) - math.log(_NEUTRAL)
+        return trained, generative, mean_bias / len(averaged)
+
+    def _tune(self, counts: Counts, labels: Array) -> tuple[float, float]:
+        """The shrinkage, and the factor that calibrates the scores."""
+        folds, truth = [], np.zeros(0, int)
+        for train, held in inner_folds(counts, labels, seed=self.random_state):
+            trained, generative, bias = self._train(counts[train], labels[train])
+            tested, words = used_columns(counts[held])
+            trained, generative = trained[words], generative[words]
+            scales, by_word = _SCALE * _length_scales(tested)[:, None], tested.tocsc()
+            alphas = (_blend(trained, generative, each).T for each in self.shrinkages)
+            # Any precision will do, since it is shared.
+            scores = (sequence_log_probabilities(by_word, a, np.ones(len(bias))) for a in alphas)
+            folds.append([scales * each + bias for each in scores])
+            truth = np.append(truth, labels[held])
+            if len(truth) >= _ENOUGH_HELD_OUT:
+                break
+        if not folds:
+            return self.shrinkages[0], 1.0
+        factors, losses = np.transpose([calibrate(each, truth) for each in np.hstack(folds)])
+        return self.shrinkages[int(losses.argmin())], factors[losses.argmin()]
+
+
+def _length_scales(counts: Counts) -> Array:
+    return np.asarray(np.maximum(counts.sum(axis=1), 1) ** -0.5)
+
+
+def _blend(trained: Array, generative: Array, shrinkage: float) -> Array:
+    return np.asarray(_NEUTRAL * np.exp(trained + np.float32(shrinkage) * (generative - trained)))
+
+
+def _log_ratios(frequencies: Array) -> Array:
+    """The generative fit: log of a class's mean over the corpus's, [words, classes].
+
+    The means are the EDCM's closed form, shares of document frequency. Each class's is shrunk by
+    a prior as heavy as an average class.
+    """
+    words = frequencies.sum(axis=1, keepdims=True)
+    sizes = frequencies.sum(axis=0, dtype=np.float64)
+    prior = max(sizes.mean(), 1)
+    ratios = frequencies * (len(sizes) / np.maximum(words, 1))
+    ratios += 1
+    ratios *= (prior / (sizes + prior)).astype(np.float32)
+    ratios[words[:, 0] == 0] = 1
+    return np.asarray(np.log(ratios, out=ratios))
+
+
+def _freedom(frequencies: Array, n_documents: int) -> Array:
+    """Each word's step size, averaging 1 over the text: larger if it is rare and tells of a class.
+
+    What it tells is the divergence of its classes from the corpus's, in units of log(classes),
+    after adding half an occurrence that is spread as the corpus is.
+    """
+    words = frequencies.sum(axis=1, dtype=np.float64)
+    if not words.any():
+        return np.zeros(len(words))
+    shares = np.maximum(frequencies.sum(axis=0, dtype=np.float64), 1) / words.sum()
+    lifts = frequencies / shares.astype(np.float32)
+    lifts += 0.5
+    lifts /= (words + 0.5).astype(np.float32)[:, None]
+    lifts *= np.log(lifts)
+    divergence = np.maximum(np.einsum("wc,c->w", lifts, shares), 0) / math.log(len(shares))
+    rarity = 1 + np.log((1 + n_documents) / (1 + words))
+    freedom = (divergence + _LEAST_DIVERGENCE) * np.sqrt(rarity)
+    return np.asarray(freedom / np.average(freedom, weights=words))

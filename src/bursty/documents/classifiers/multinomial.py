@@ -1,0 +1,58 @@
+"""Multinomial naive Bayes, the model that takes every occurrence of a word as independent."""
+
+import numpy as np
+from sklearn.naive_bayes import MultinomialNB
+
+from bursty.documents.classifiers.base import LinearClassifier, check_smoothing, log_priors
+from bursty.documents.classifiers.tuning import check_candidates, correct, inner_folds
+from bursty.documents.counts import Counts, class_totals, used_columns
+from bursty.runtime.arrays import Array
+
+
+class MultinomialClassifier(LinearClassifier):
+    """`multinomial`: scikit-learn's MultinomialNB, with add-one smoothing by default."""
+
+    def __init__(self, pseudocount: float = 1.0) -> None:
+        self.pseudocount = pseudocount
+
+    def _fit(self, counts: Counts, labels: Array) -> None:
+        self.weights_, self.bias_ = _fit_multinomial(counts, labels, self.pseudocount)
+
+
+class TunedMultinomialClassifier(LinearClassifier):
+    """`multinomial-tuned`: the most accurate of `pseudocounts` on three inner folds.
+
+    Ties go to the earliest.
+    """
+
+    def __init__(
+        self,
+        pseudocounts: tuple[float, ...] = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001),
+        random_state: int | None = 0,
+    ) -> None:
+        self.pseudocounts = pseudocounts
+        self.random_state = random_state
+
+    def _fit(self, counts: Counts, labels: Array) -> None:
+        check_candidates("pseudocounts", self.pseudocounts, lambda a: 0 < a < np.inf, "above 0")
+        hits = np.zeros(len(self.pseudocounts))
+        for train, held in inner_folds(counts, labels, seed=self.random_state):
+            hits += self._test(counts[train], labels[train], counts[held], labels[held])
+        self.pseudocount_ = float(self.pseudocounts[int(hits.argmax())])
+        self.weights_, self.bias_ = _fit_multinomial(counts, labels, self.pseudocount_)
+
+    def _test(self, counts: Counts, labels: Array, held: Counts, truth: Array) -> Array:
+        """Correct answers by pseudocount. MultinomialNB would count again for each."""
+        tested, words = used_columns(held)
+        totals = class_totals(counts[:, words], labels, len(self.classes_)).T.copy()
+        sizes, hits = np.bincount(labels, counts.sum(axis=1)), []
+        for pseudocount in self.pseudocounts:
+            weights = np.log((totals + pseudocount) / (sizes + pseudocount * counts.shape[1]))
+            hits.append(correct(tested @ weights + log_priors(labels), truth))
+        return np.array(hits)
+
+
+def _fit_multinomial(counts: Counts, labels: Array, pseudocount: float) -> tuple[Array, Array]:
+    check_smoothing("pseudocount", pseudocount)
+    model = MultinomialNB(alpha=pseudocount).fit(counts, labels)
+    return np.asfortranarray(model.feature_log_prob_), model.class_log_prior_

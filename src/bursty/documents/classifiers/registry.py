@@ -1,0 +1,68 @@
+"""The classifiers by name. Listing them imports nothing heavy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bursty.runtime.errors import BurstyError
+
+if TYPE_CHECKING:
+    from bursty.documents.classifiers.base import Classifier
+
+# name: (module in this package, class)
+_CLASSIFIERS = {
+    "multinomial": ("multinomial", "MultinomialClassifier"),
+    "multinomial-tuned": ("multinomial", "TunedMultinomialClassifier"),
+    "complement": ("complement", "ComplementClassifier"),
+    "twcnb": ("complement", "TWCNBClassifier"),
+    "dcm": ("dcm", "DCMClassifier"),
+    "edcm": ("edcm", "EDCMClassifier"),
+    "dcm-complement": ("dcm_complement", "ComplementDCMClassifier"),
+    "dcm-hierarchical": ("dcm_hierarchical", "HierarchicalDCMClassifier"),
+    "dcm-discriminative": ("dcm_discriminative", "DiscriminativeDCMClassifier"),
+    "ngram": ("ngram", "NgramClassifier"),
+    "svm": ("svm", "SVMClassifier"),
+}
+CLASSIFIER_MODULES = {name: f"{__package__}.{home}" for name, (home, _) in _CLASSIFIERS.items()}
+DEFAULT_CLASSIFIER = "dcm-discriminative"
+SEQUENCE_CLASSIFIERS = frozenset({"ngram"})
+"""Those that read texts or a TokenStore in place of counts."""
+
+
+def make_classifier(name: str, **parameters: Any) -> "Classifier":
+    """A new estimator. Only its own module is imported."""
+    if name not in _CLASSIFIERS:
+        raise BurstyError(
+            f"no classifier is called {name!r}; choose from {', '.join(_CLASSIFIERS)}"
+        )
+    estimator: Classifier = getattr(
+        import_module(CLASSIFIER_MODULES[name]), _CLASSIFIERS[name][1]
+    )()
+    estimator.set_params(**parameters)
+    return estimator
+
+
+def classifier_name(estimator: object) -> str:
+    kind = type(estimator)
+    for name, (_, title) in _CLASSIFIERS.items():
+        if (CLASSIFIER_MODULES[name], title) == (kind.__module__, kind.__name__):
+            return name
+    raise BurstyError(f"{kind.__name__} is not one of bursty's classifiers")
+
+
+def parse_parameters(name: str, assignments: list[str]) -> dict[str, Any]:
+    """`NAME=VALUE` strings as parameters of a classifier, each of its default's type."""
+    defaults = make_classifier(name).get_params()
+    # The tokenizer is the whole model's, and has an option of its own.
+    defaults.pop("tokenizer", None)
+    parameters = {}
+    for assignment in assignments:
+        key, _, text = assignment.partition("=")
+        if key not in defaults:
+            raise BurstyError(f"{name} has no parameter {key!r}; it has {', '.join(defaults)}")
+        kind = type(defaults[key])
+        try:
+            parameters[key] = tuple(map(float, text.split(","))) if kind is tuple else kind(text)
+        except ValueError:
+            like = ",".join(map(str, defaults[key])) if kind is tuple else defaults[key]
+            raise BurstyError(f"cannot read {assignment!r}; write it like {key}={like}") from None
+    return parameters

@@ -1,0 +1,62 @@
+"""The discriminative baseline: a linear support vector machine on tf-idf."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.svm import LinearSVC
+
+from bursty.documents.classifiers.base import LinearClassifier
+from bursty.documents.classifiers.tfidf import unit_tfidf
+from bursty.documents.classifiers.tuning import calibrate, check_candidates, correct, inner_folds
+from bursty.documents.counts import Counts
+from bursty.runtime.arrays import Array
+
+
+class SVMClassifier(LinearClassifier):
+    """`svm`: scikit-learn's LinearSVC on sublinear tf-idf.
+
+    C is the most accurate of `costs` on three inner folds, with ties going to the earliest. The
+    scores are multiplied by the `scale_` that minimises log-loss on the same folds.
+    """
+
+    def __init__(
+        self, costs: tuple[float, ...] = (1.0, 0.1, 10.0), random_state: int | None = 0
+    ) -> None:
+        self.costs = costs
+        self.random_state = random_state
+
+    def _fit(self, counts: Counts, labels: Array) -> None:
+        check_candidates("costs", self.costs, lambda cost: 0 < cost < np.inf, "above 0")
+        scores = np.zeros((len(self.costs), len(labels), len(self.classes_)))
+        tested = np.zeros(len(labels), bool)
+        for train, held in inner_folds(counts, labels, seed=self.random_state):
+            self.idf_ = TfidfTransformer().fit(counts[train]).idf_
+            features, tested[held] = self._features(counts), True
+            for i, cost in enumerate(self.costs):
+                weights, bias = self._separate(features[train], labels[train], cost)
+                scores[i, held] = features[held] @ weights.T + bias
+        best = int(np.argmax([correct(each[tested], labels[tested]) for each in scores]))
+        self.cost_ = float(self.costs[best])
+        self.scale_ = calibrate(scores[best, tested], labels[tested])[0] if tested.any() else 1.0
+        self.idf_ = TfidfTransformer().fit(counts).idf_
+        weights, bias = self._separate(self._features(counts), labels, self.cost_)
+        self.weights_, self.bias_ = np.asfortranarray(self.scale_ * weights), self.scale_ * bias
+
+    def _features(self, counts: Counts) -> Counts:
+        # 1 + log(x), continued below 1 by its tangent, so that fractional counts stay positive.
+        damped = np.minimum(counts.data, 1) + np.log(np.maximum(counts.data, 1))
+        return unit_tfidf(counts, damped, self.idf_)
+
+    def _separate(self, features: Counts, labels: Array, cost: float) -> tuple[Array, Array]:
+        """Weights and a bias for every class, even if there are only two."""
+        # liblinear takes only 32-bit indices.
+        columns, edges = features.indices.astype(np.int32), features.indptr.astype(np.int32)
+        narrow = sparse.csr_array((features.data, columns, edges), shape=features.shape)
+        model = LinearSVC(C=cost, random_state=self.random_state).fit(narrow, labels)
+        if len(self.classes_) > 2:
+            return model.coef_, model.intercept_
+        halves = np.array([-0.5, 0.5])
+        return halves[:, None] * model.coef_, halves * model.intercept_
+
+    def word_weights(self) -> Array:
+        return np.asarray(self.weights_ * self.idf_)

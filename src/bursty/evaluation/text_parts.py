@@ -1,0 +1,93 @@
+"""Dividing running text into training, validation and test parts with one vocabulary."""
+
+import logging
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from bursty.evaluation.headings import Headings
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import PathLike
+from bursty.text.copies import first_copies
+from bursty.text.store import TokenStore
+from bursty.text.vocabulary import UNK
+from bursty.text.word_list import read_word_list
+
+PARTS = ("train", "valid", "test")
+_PURPOSES = {"valid": "tuning", "test": "testing"}
+_PERIOD = 10
+# With fewer documents than this, a tenth of them is no fair sample, so they are cut into runs.
+_ENOUGH_DOCUMENTS = 30
+_RUNS = 100
+
+log = logging.getLogger("bursty")
+
+
+def divide(store: TokenStore, headings: Headings) -> dict[str, TokenStore]:
+    """The three parts. One that the corpus does not come with is taken from `train`.
+
+    Of every ten documents the last two are held out, as in the protocol for the Brown corpus.
+    """
+    parts, name = np.array(headings.splits), headings.names[0]
+    divided = {part: store.select(parts == part) for part in PARTS}
+    missing = [part for part in PARTS[1:] if part not in parts]
+    if missing:
+        text = divided["train"].select(np.diff(divided["train"].documents) > 0)
+        unit = "documents"
+        if text.n_documents < _ENOUGH_DOCUMENTS:
+            text, unit = _in_runs(text), "runs of lines"
+        contents = (text.tokens[start:end].tobytes() for start, end in pairwise(text.documents))
+        distinct, numbers = np.unique(first_copies(contents), return_inverse=True)
+        if len(distinct) <= len(missing):
+            raise BurstyError(
+                f"{name}: has {len(distinct)} different lines, too few to hold some out; put one "
+                "sentence on each line, or give validation and test text of their own"
+            )
+        period = min(_PERIOD, len(distinct))
+        places = numbers % period - (period - len(missing))
+        divided["train"] = text.select(places < 0)
+        divided |= {part: text.select(places == place) for place, part in enumerate(missing)}
+        log.info(
+            "of every %d %s, one is held out for %s",
+            *(period, unit, " and one for ".join(_PURPOSES[part] for part in missing)),
+        )
+    for part, text in divided.items():
+        if not len(text.tokens):
+            raise BurstyError(f"{name}: the {part} text has no words; check it and the tokenizer")
+    return divided
+
+
+def share_vocabulary(
+    parts: dict[str, TokenStore], min_count: int | None, word_list: PathLike | None = None
+) -> dict[str, TokenStore]:
+    """All parts in the words of a file, or in those seen `min_count` times in training.
+
+    With neither, the words seen once stand in for unknown ones, unless the text has its own
+    `<unk>`. Never seen in training, `<unk>` gets all of a back-off model's spare mass and hardly
+    any of an interpolated model's, which would decide the comparison.
+    """
+    train = parts["train"]
+    if word_list is None:
+        min_count = min_count or (1 if UNK in train.tokens else 2)
+        vocabulary = train.frequent_words(min_count)
+    elif min_count is None:
+        vocabulary = read_word_list(word_list, train.tokenizer)
+    else:
+        raise BurstyError("both a vocabulary and a min_count choose the words; give only one")
+    shared = {part: text.with_vocabulary(vocabulary) for part, text in parts.items()}
+    if mapped := len(shared["train"].unknown):
+        reason = "are not in the vocabulary" if word_list else f"occur under {min_count} times"
+        log.info("%d words of the training text %s and become <unk>", mapped, reason)
+    if UNK in shared["test"].tokens and UNK not in shared["train"].tokens:
+        log.warning(
+            "the test text has unknown words and the training text none, so perplexity mostly "
+            "shows each method's guess at them; compare perplexity_known in perplexity.csv"
+        )
+    return shared
+
+
+def _in_runs(text: TokenStore) -> TokenStore:
+    """The same text, its documents cut into runs of consecutive sentences."""
+    cuts = np.linspace(0, len(text.sentences) - 1, _RUNS + 1).round().astype(int)
+    return replace(text, documents=np.union1d(text.documents, text.sentences[cuts]))

@@ -1,0 +1,1 @@
+"""Language models: what every kind offers, and a folder for each kind."""

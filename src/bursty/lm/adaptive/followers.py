@@ -1,0 +1,106 @@
+"""Which words followed a context in the training text, counted under any branch of the tree.
+
+A context's followers are sorted by leaf, so a branch is a range of them, and its count is a
+difference of running totals. Contexts are found by hash; the odd false match is one more
+noisy count to the mixer, and cannot disturb the sum to 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bursty.lm.adaptive.decisions import Decisions
+from bursty.lm.adaptive.ranges import narrow
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import inline, kernel
+from bursty.runtime.machine import prefetch
+
+_DISCOUNT = 0.75
+
+
+class Followers(NamedTuple):
+    buckets: Array
+    """[2 ** k + 1]: where the keys start whose context has these top k bits of hash."""
+    keys: Array
+    """uint32: more bits of the hash, and then the follower's leaf."""
+    running: Array
+    """uint32 [keys + 1]: the total count of the keys before."""
+
+
+def count_followers(hashes: Array, leaves: Array, leaf_bits: int) -> Followers:
+    """Tabulate the tokens at `leaves`, each seen in the context of that hash."""
+    bucket_bits = max(len(hashes).bit_length() - 3, 1)
+    entries = hashes >> np.uint64(32 - bucket_bits + leaf_bits) << np.uint64(leaf_bits)
+    entries |= leaves.astype(np.uint64)
+    entries.sort()
+    return Followers(*_tabulate(entries, bucket_bits))
+
+
+@kernel
+def _tabulate(entries: Array, bucket_bits: int) -> tuple[Array, Array, Array]:
+    distinct = 1
+    for i in range(1, len(entries)):
+        distinct += entries[i] != entries[i - 1]
+    buckets = np.zeros((1 << bucket_bits) + 1, np.uint32)
+    keys, running = np.zeros(distinct, np.uint32), np.zeros(distinct + 1, np.uint32)
+    key = -1
+    for i, entry in enumerate(entries):
+        if i == 0 or entry != entries[i - 1]:
+            key += 1
+            keys[key] = np.uint32(entry)
+            buckets[np.int64(entry >> np.uint64(32)) + 1] += 1
+        running[key + 1] = i + 1
+    for bucket in range(1, len(buckets)):
+        buckets[bucket] += buckets[bucket - 1]
+    return buckets, keys, running
+
+
+def follower_counts(table: Followers, hashes: Array, leaf_bits: int, decisions: Decisions) -> Array:
+    """Counts for `evidence.weigh`, less a discount for each distinct follower."""
+    bucket_bits = (len(table.buckets) - 1).bit_length() - 1
+    lists, stems = _find(table.buckets, table.keys, hashes, bucket_bits, leaf_bits)
+    counts = np.zeros((3, len(decisions.node)), np.float32)
+    _count(table.running, *narrow(table.keys, lists, stems, decisions), counts)
+    return counts
+
+
+@inline
+def _first_at_least(keys: Array, low: int, high: int, key: np.int64) -> int:
+    if low == high or keys[low] >= key:
+        return low
+    if keys[high - 1] < key:
+        return high
+    while high - low > 1:
+        half = (low + high) >> 1
+        low, high = (half, high) if keys[half] < key else (low, half)
+    return high
+
+
+@kernel
+def _find(
+    buckets: Array, keys: Array, hashes: Array, bucket_bits: int, leaf_bits: int
+) -> tuple[Array, Array]:
+    """Each context's range of keys, and what its keys hold beside the leaf."""
+    lists, stems = np.zeros((len(hashes), 2), np.int64), np.zeros(len(hashes), np.int64)
+    for event, hashed in enumerate(hashes):
+        stems[event] = np.int64(hashed >> np.uint64(32 - bucket_bits + leaf_bits)) << leaf_bits
+        prefetch(buckets, stems[event] >> 32)
+    for event, entry in enumerate(stems):
+        stems[event] = entry & 0xFFFFFFFF
+        lists[event, 0], lists[event, 1] = buckets[entry >> 32], buckets[(entry >> 32) + 1]
+        prefetch(keys, lists[event, 0])
+        prefetch(keys, lists[event, 1] - 1)
+    for event, stem in enumerate(stems):
+        low = _first_at_least(keys, lists[event, 0], lists[event, 1], stem)
+        high = _first_at_least(keys, low, lists[event, 1], stem + (1 << leaf_bits))
+        lists[event, 0], lists[event, 1] = low, high
+    return lists, stems
+
+
+@kernel
+def _count(running: Array, rows: Array, bounds: Array, counts: Array) -> None:
+    for i, row in enumerate(rows):
+        low, cut, high = bounds[i, 0], bounds[i, 1], bounds[i, 2]
+        counts[0, row] = running[cut] - running[low] - _DISCOUNT * (cut - low)
+        counts[1, row] = running[high] - running[cut] - _DISCOUNT * (high - cut)
+        counts[2, row] = _DISCOUNT * (high - low)

@@ -1,0 +1,118 @@
+"""Logistic regression that joins the evidence on a decision, with weights that depend on counts.
+
+The log-odds of going right are linear in the weights: there is no hidden layer. A feature's
+weight is the sum of one entry per gate (a fact about the context, such as the longest n-gram that
+matched) and one for how large its source's counts are.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bursty.lm.adaptive.evidence import GRADES, Evidence
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import inline, kernel
+
+_LIMIT = np.float32(30)
+_GATE_RATE = np.float32(0.015)
+_GRADE_RATE = np.float32(0.03)
+_CAUTION = 10
+"""AdaGrad's starting sum of squares: a few examples move a weight only a little."""
+
+
+class Mixer(NamedTuple):
+    by_gate: Array
+    """[gate values, 2 x sources]; row 0 belongs to the gate that is always open."""
+    by_grade: Array
+    """[sources, GRADES, 3]: a weight for each of the source's two features, and a constant."""
+
+    @classmethod
+    def starting_at(cls, weights: Array, gate_values: int) -> "Mixer":
+        """`weights` is [sources, 2]."""
+        by_gate = np.zeros((gate_values, weights.size), np.float32)
+        by_gate[0] = weights.ravel()
+        return cls(by_gate, np.zeros((len(weights), GRADES, 3), np.float32))
+
+    def log_odds(self, evidence: Evidence) -> Array:
+        return _predict(*self, *evidence)
+
+
+class Learner:
+    """Improves a mixer in place, by AdaGrad on the log-likelihood (Duchi et al., 2011)."""
+
+    def __init__(self, mixer: Mixer) -> None:
+        self._mixer = mixer
+        self._gate_squares = np.full(mixer.by_gate.shape, _CAUTION, np.float32)
+        self._grade_squares = np.full(mixer.by_grade.shape[:2], _CAUTION, np.float32)
+
+    def learn(self, evidence: Evidence, went_right: Array, rows: Array, pace: float) -> None:
+        """A step for each of `rows`; `pace`, from 0 to 1, scales the steps."""
+        squares = (self._gate_squares, self._grade_squares)
+        _learn(*self._mixer, *squares, *evidence, went_right, rows, np.float32(pace))
+
+
+@inline
+def _log_odds(
+    by_gate: Array, by_grade: Array, features: Array, gates: Array, grades: Array, summed: Array
+) -> np.float32:
+    for f in range(len(features)):
+        summed[f] = 0
+    for gate in gates:
+        weights = by_gate[gate]
+        for f in range(len(features)):
+            summed[f] += weights[f]
+    total = np.float32(0)
+    for source in range(len(grades)):
+        own = by_grade[source, grades[source]]
+        total += (
+            (summed[2 * source] + own[0]) * features[2 * source]
+            + (summed[2 * source + 1] + own[1]) * features[2 * source + 1]
+            + own[2]
+        )
+    return min(max(total, -_LIMIT), _LIMIT)
+
+
+@kernel
+def _predict(
+    by_gate: Array, by_grade: Array, features: Array, gates: Array, grades: Array
+) -> Array:
+    log_odds = np.zeros(len(features), np.float32)
+    summed = np.zeros(features.shape[1], np.float32)
+    for row in range(len(features)):
+        log_odds[row] = _log_odds(by_gate, by_grade, features[row], gates[row], grades[row], summed)
+    return log_odds
+
+
+@kernel
+def _learn(
+    by_gate: Array,
+    by_grade: Array,
+    gate_squares: Array,
+    grade_squares: Array,
+    features: Array,
+    gates: Array,
+    grades: Array,
+    went_right: Array,
+    rows: Array,
+    pace: np.float32,
+) -> None:
+    summed = np.zeros(features.shape[1], np.float32)
+    for row in rows:
+        x = features[row]
+        log_odds = _log_odds(by_gate, by_grade, x, gates[row], grades[row], summed)
+        error = np.float32(went_right[row]) - np.float32(1 / (1 + np.exp(-log_odds)))
+        for gate in gates[row]:
+            weights, squares = by_gate[gate], gate_squares[gate]
+            for f in range(len(x)):
+                gradient = error * x[f]
+                squares[f] += gradient * gradient
+                weights[f] += pace * _GATE_RATE * gradient / np.sqrt(squares[f])
+        for source in range(grades.shape[1]):
+            grade = grades[row, source]
+            if grade:
+                a, b = error * x[2 * source], error * x[2 * source + 1]
+                grade_squares[source, grade] += a * a + b * b + error * error
+                step = pace * _GRADE_RATE / np.sqrt(grade_squares[source, grade])
+                by_grade[source, grade, 0] += step * a
+                by_grade[source, grade, 1] += step * b
+                by_grade[source, grade, 2] += step * error

@@ -1,0 +1,229 @@
+"""What every language model offers, given its token scores and its next-word distribution."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias, TypeVar, overload
+
+import numpy as np
+
+from bursty.lm.perplexity import Evaluation, sums_between
+from bursty.records.document import Document
+from bursty.runtime import storage
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import PathLike
+from bursty.runtime.parallel import ordered_map
+from bursty.text.sources import documents_of
+from bursty.text.store import TokenStore, note_markers, tokenize
+from bursty.text.token_ids import Batch, Encoded, Texts, batches, encode, number_spellings
+from bursty.text.tokenizers import SPACE, join_tokens
+from bursty.text.vocabulary import BOS, EOS, Vocabulary
+
+T = TypeVar("T")
+Corpus: TypeAlias = Texts | Path | TokenStore
+"""A document, several documents, a file or folder to read, or a tokenized corpus."""
+
+
+class Scored(NamedTuple):
+    batch: Batch
+    encoded: Encoded
+    scores: Array
+    """log10 p at each position of `encoded.tokens`."""
+
+
+class LanguageModel(ABC):
+    """A document's lines are its sentences. Scores are log10."""
+
+    vocabulary: Vocabulary
+    tokenizer: str
+    follows_documents: ClassVar[bool] = True
+    """Whether a score can depend on earlier sentences, so that documents must be scored whole."""
+
+    @abstractmethod
+    def log10_probabilities(self, store: TokenStore) -> Array:
+        """A score per position of `store.tokens`, which use this vocabulary; 0 at `<s>`."""
+
+    @abstractmethod
+    def distribution(self, context: Array) -> Array:
+        """p of each word id after `context`, the ids of the document so far; 0 for `<s>`."""
+
+    @abstractmethod
+    def info(self) -> dict[str, Any]:
+        """Sizes and parameters, as JSON-able values."""
+
+    @abstractmethod
+    def to_stored(self) -> storage.Stored: ...
+
+    @classmethod
+    @abstractmethod
+    def from_stored(cls, stored: storage.Stored) -> Self: ...
+
+    def __getattr__(self, name: str) -> object:
+        if name in ("vocabulary", "backoff"):
+            raise BurstyError("the model is not fitted; call fit or load first")
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def save(self, path: PathLike) -> None:
+        if is_arpa(path):
+            raise no_arpa_form(path)
+        storage.save(path, *self.to_stored())
+
+    def tokenize(self, corpus: Corpus) -> TokenStore:
+        """`corpus` in this model's ids."""
+        if isinstance(corpus, TokenStore):
+            return corpus.with_vocabulary(self.vocabulary)
+        return tokenize(documents_of(corpus), self.tokenizer, self.vocabulary)
+
+    def stream(
+        self, texts: Texts, summarise: Callable[[Scored], T], by_line: bool = False
+    ) -> Iterator[T]:
+        """Score `texts` a batch at a time over the threads, and yield a summary of each batch."""
+        vocabulary = self.vocabulary
+
+        def score(batch: Batch) -> tuple[T, int]:
+            spellings = number_spellings(batch.texts)
+            encoded = encode(spellings, self.tokenizer, vocabulary, by_line=by_line)
+            ends = encoded.ends
+            if by_line:
+                ends = ends[np.cumsum([text.count("\n") + 1 for text in batch.texts]) - 1]
+            documents = np.append(0, ends[batch.closing] if self.follows_documents else ends)
+            store = TokenStore(encoded.tokens, documents, vocabulary, self.tokenizer)
+            scores = self.log10_probabilities(replace(store, unknown=encoded.unknown))
+            return summarise(Scored(batch, encoded, scores)), encoded.markers
+
+        parts = _whole_documents(batches(texts)) if self.follows_documents else batches(texts)
+        markers = 0
+        for summary, found in ordered_map(score, parts):
+            markers += found
+            yield summary
+        note_markers(markers)
+
+    def evaluate(self, corpus: Corpus) -> Evaluation:
+        """Perplexity with and without unknown words, and the counts behind it."""
+        if isinstance(corpus, TokenStore):
+            store = self.tokenize(corpus)
+            total = Evaluation.of(store.tokens, store.unknown, self.log10_probabilities(store))
+        else:
+            parts = self.stream(
+                documents_of(corpus),
+                lambda part: Evaluation.of(part.encoded.tokens, part.encoded.unknown, part.scores),
+            )
+            total = sum(parts, Evaluation())
+        if not total.tokens:
+            raise BurstyError("the text to score holds no words")
+        return total
+
+    def perplexity(self, corpus: Corpus) -> float:
+        return self.evaluate(corpus).perplexity
+
+    @overload
+    def score(self, text: str) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def score(self, text: Iterable[str]) -> Array: ...
+    def score(self, text: str | Iterable[str]) -> float | Array:
+        """log10 p of a document, its `</s>` included; or an array of them for several."""
+        return float(self.score_each([text])[0]) if isinstance(text, str) else self.score_each(text)
+
+    def score_each(self, documents: Iterable[str | Document] | Path) -> Array:
+        def by_text(part: Scored) -> tuple[Array, list[int]]:
+            return sums_between(part.scores, np.append(0, part.encoded.ends)), part.batch.closing
+
+        sums, ends, seen = [np.zeros(0)], [np.zeros(1, np.int64)], 0
+        for texts, closing in self.stream(documents_of(documents), by_text):
+            sums.append(texts)
+            ends.append(np.array(closing, np.int64) + seen + 1)
+            seen += len(texts)
+        return sums_between(np.concatenate(sums), np.concatenate(ends))
+
+    def score_tokens(self, text: str) -> list[tuple[str, float]]:
+        """(token, log10 p) for each word and `</s>` of a document; `<unk>` for an unknown word."""
+        store = self.tokenize([text])
+        pairs = zip(store.tokens.tolist(), self.log10_probabilities(store).tolist(), strict=True)
+        return [(self.vocabulary.words[word], score) for word, score in pairs if word != BOS]
+
+    def next(self, context: str = "", top: int = 10) -> dict[str, float]:
+        """The `top` likeliest words (0 for all) after `context`, whose last line is unfinished."""
+        if top < 0:
+            raise BurstyError(f"top must be 0 (all words) or more, not {top}")
+        probabilities = self.distribution(self._context_ids(context))
+        candidates = np.delete(np.arange(len(probabilities)), BOS)
+        if 0 < top < len(candidates):
+            least = np.partition(probabilities[candidates], -top)[-top]
+            candidates = candidates[probabilities[candidates] >= least]
+        ranked = candidates[np.argsort(-probabilities[candidates], kind="stable")][: top or None]
+        words = self.vocabulary.words
+        return {words[word]: float(probabilities[word]) for word in ranked.tolist()}
+
+    def _context_ids(self, context: str) -> Array:
+        if not isinstance(context, str):
+            raise BurstyError(f"the context must be a str, not {context!r:.40}")
+        *earlier, last = context.replace("\r", "\n").split("\n")
+        store = self.tokenize(["\n".join(earlier), last])
+        if store.documents[1] == len(store.tokens):
+            return np.append(store.tokens, np.int32(BOS))
+        if self.tokenizer == "characters" and (last[-1].isspace() or last[-1] == SPACE):
+            return np.append(store.tokens[:-1], self.vocabulary.ids([SPACE]))
+        return store.tokens[:-1]
+
+    def sample(
+        self, n: int = 1, seed: int | None = None, context: str = "", max_length: int = 1000
+    ) -> list[str]:
+        """`n` sentences of one document, each begun with `context`, up to `max_length` long."""
+        generator = np.random.default_rng(seed)
+        opening = self._context_ids(context).tolist()
+        begun = len(opening) - opening[::-1].index(BOS) - 1
+        history, opening = opening[:begun], opening[begun:]
+        words = self.vocabulary.words
+        sentences = []
+        for _ in range(n):
+            start = len(history)
+            history += opening
+            for _ in range(max_length):
+                if (word := self._draw(history, generator)) == EOS:
+                    break
+                history.append(word)
+            tokens = [words[word] for word in history[start + 1 :]]
+            sentences.append(join_tokens(tokens, self.tokenizer))
+            history.append(EOS)
+        return sentences
+
+    def _draw(self, history: list[int], generator: np.random.Generator) -> int:
+        cumulative = np.cumsum(self.distribution(np.array(history, np.int32)))
+        return int(np.searchsorted(cumulative, generator.random() * cumulative[-1], side="right"))
+
+
+def is_arpa(path: PathLike) -> bool:
+    return os.fspath(path).lower().endswith((".arpa", ".arpa.gz"))
+
+
+def holds_arpa(path: PathLike) -> bool:
+    """By its name, or by its content, since other toolkits call ARPA files `lm.gz` and the like."""
+    if is_arpa(path) or storage.is_native(path):
+        return is_arpa(path)
+    from bursty.runtime.streams import open_binary
+
+    with open_binary(path) as stream:
+        head = stream.read(1 << 16)
+    return b"\\data\\" in head or head.startswith(b"mmap lm ")
+
+
+def no_arpa_form(path: PathLike) -> BurstyError:
+    return BurstyError(
+        f"{path}: an adaptive model has no ARPA form, since ARPA lists one fixed probability "
+        "per n-gram and this model's change with the document; choose a name such as model.lm"
+    )
+
+
+def _whole_documents(parts: Iterable[Batch]) -> Iterator[Batch]:
+    texts: list[str] = []
+    closing: list[int] = []
+    for part in parts:
+        closing += [len(texts) + text for text in part.closing]
+        texts += part.texts
+        if closing:
+            done = closing[-1] + 1
+            yield Batch(texts[:done], closing)
+            texts, closing = texts[done:], []

@@ -1,0 +1,1 @@
+"""From tokens to a trie of n-gram counts, in shards."""

@@ -1,0 +1,176 @@
+"""Counting the n-grams that begin with a range of words.
+
+The words that follow each position are gathered under its first word. Each group is then sorted by
+its next word and cut where that changes, level by level, which gives a slice of the trie.
+A group too large for memory is treated in the same way one word further on.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from bursty.lm.ngram.counting.sorting import Level, split_groups
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import kernel
+from bursty.runtime.machine import prefetch
+from bursty.runtime.parallel import ordered_map
+from bursty.runtime.workspace import Workspace, blocks_of, runs_of
+from bursty.text.store import add_counts
+from bursty.text.vocabulary import BOS, EOS
+
+_ROUND_BYTES = 1 << 30
+_LOOK_AHEAD = 16
+
+
+_NO_PREFIX = np.zeros(0, np.int32)
+_NO_NODES = Level(_NO_PREFIX, _NO_PREFIX, _NO_PREFIX)
+
+
+def count_words(
+    tokens: Array, vocabulary_size: int, workspace: Workspace, after: Array = _NO_PREFIX
+) -> Array:
+    """[part, word]: the counts in each of a few equal parts of the text, a part to a thread."""
+    parts = _parts(len(tokens), min(workspace.threads, 8 if workspace.limit is None else 2))
+    counts = np.zeros((len(parts), vocabulary_size), np.int64)
+
+    def count(part: int) -> None:
+        for block in parts[part]:
+            chosen = (
+                _select(tokens, block.start, block.stop, after, 0, vocabulary_size)
+                if len(after)
+                else block
+            )
+            add_counts(tokens[chosen], counts[part])
+            workspace.release()
+
+    list(ordered_map(count, range(len(parts))))
+    return counts
+
+
+def _parts(length: int, number: int) -> list[list[slice]]:
+    blocks = blocks_of(length)
+    number = max(1, min(number, len(blocks)))
+    cuts = [len(blocks) * part // number for part in range(number + 1)]
+    return [blocks[start:end] for start, end in pairwise(cuts)]
+
+
+def count_shard(
+    tokens: Array,
+    word_counts: Array,
+    order: int,
+    words: slice,
+    workspace: Workspace,
+    prefix: Array = _NO_PREFIX,
+) -> Iterator[list[Level]]:
+    """Levels 1 and up under `prefix` and each of `words`, in consecutive pieces.
+
+    `word_counts` are those of the words that follow `prefix`.
+    """
+    width = order - len(prefix) - 1
+    if width == 0:
+        return
+    sizes = word_counts[:, words].sum(axis=0)
+    # Every word is a node of level 0; further down, only those that occur.
+    nodes = np.flatnonzero(sizes) if len(prefix) else np.arange(len(sizes))
+    sizes, nodes = sizes[nodes], nodes + words.start
+    sizes[nodes == EOS] = 0
+    bounds = np.append(0, np.cumsum(sizes))
+    share = min(workspace.spare // 3, _ROUND_BYTES)
+    # Each thread sorts a group whole, which may give a new node per row and level.
+    in_flight = 1 if workspace.limit is None else workspace.threads + 2
+    largest = max(1, share // (in_flight * (24 + 12 * width)))
+    above = [_NO_NODES] * len(prefix)
+
+    def sort_together(run: slice) -> Iterator[list[Level]]:
+        chosen = slice(int(nodes[run.start]), int(nodes[run.stop - 1]) + 1)
+        groups = bounds[run.start : run.stop + 1] - bounds[run.start]
+        rows = _gather(tokens, word_counts[:, chosen], prefix, chosen.start, width, workspace)
+        pieces = (groups[piece.start : piece.stop + 1] for piece in runs_of(groups))
+        yield from ordered_map(
+            lambda piece: above + split_groups(rows[piece[0] : piece[-1]], piece - piece[0]),
+            pieces,
+            workspace.threads,
+        )
+
+    def split_further(word: int) -> Iterator[list[Level]]:
+        longer = np.append(prefix, np.int32(word))
+        counts = count_words(tokens, word_counts.shape[1], workspace, longer)
+        followers = np.flatnonzero(counts.any(axis=0))
+        level = followers, counts[:, followers].sum(axis=0), np.array([len(followers)])
+        yield [
+            *above,
+            Level(*(part.astype(np.int32) for part in level)),
+            *[_NO_NODES] * (width - 1),
+        ]
+        yield from count_shard(tokens, counts, order, slice(0, counts.shape[1]), workspace, longer)
+
+    first = 0
+    for oversized in [*np.flatnonzero(sizes > largest).tolist(), len(sizes)]:
+        for run in runs_of(bounds[first : oversized + 1], max(1, share // (4 * width))):
+            yield from sort_together(slice(first + run.start, first + run.stop))
+        if oversized < len(sizes):
+            yield from split_further(nodes[oversized])
+        first = oversized + 1
+
+
+def _gather(
+    tokens: Array, counts: Array, prefix: Array, first_word: int, width: int, workspace: Workspace
+) -> Array:
+    """[position, width]: the words after each chosen position, grouped by the word at it."""
+    counts = counts * (first_word + np.arange(counts.shape[1]) != EOS)
+    ends = np.cumsum(counts.T).reshape(counts.T.shape).T
+    cursors = np.ascontiguousarray(ends - counts)
+    rows = np.empty((ends[-1, -1], width), np.int32)
+    parts = _parts(len(tokens), len(counts))
+
+    def gather(part: int) -> None:
+        for block in parts[part]:
+            positions = _select(
+                tokens, block.start, block.stop, prefix, first_word, counts.shape[1]
+            )
+            _scatter_rows(tokens, positions, first_word, cursors[part], rows)
+            workspace.release()
+
+    list(ordered_map(gather, range(len(parts))))
+    return rows
+
+
+@kernel
+def _select(
+    tokens: Array, start: int, stop: int, prefix: Array, first_word: int, n_words: int
+) -> Array:
+    """The positions of the words from `first_word` on that follow `prefix`."""
+    positions = np.empty(stop - start + 1, np.int64)
+    size = np.uint64(0)
+    for position in range(max(start, len(prefix)), stop):
+        positions[size] = position
+        chosen = np.uint64(tokens[np.uint64(position)] - first_word) < np.uint64(n_words)
+        for back in range(len(prefix)):
+            chosen &= tokens[np.uint64(position - len(prefix) + back)] == prefix[back]
+        size += np.uint64(chosen)
+    return positions[:size]
+
+
+@kernel
+def _scatter_rows(
+    tokens: Array, positions: Array, first_word: int, cursors: Array, rows: Array
+) -> None:
+    width = rows.shape[1]
+    flat = rows.reshape(-1)
+    places = np.empty(len(positions), np.int64)
+    size = np.uint64(0)
+    for position in positions:
+        positions[size] = position
+        size += np.uint64(tokens[np.uint64(position)] != EOS)
+    chosen = len(positions[:size])
+    for i in range(chosen):
+        group = np.uint64(tokens[np.uint64(positions[i])] - first_word)
+        places[i] = cursors[group] * width
+        cursors[group] += 1
+    for i in range(chosen):
+        prefetch(flat, places[min(i + _LOOK_AHEAD, chosen - 1)])
+        for column in range(width):
+            source = positions[i] + 1 + column
+            word = tokens[np.uint64(source)] if source < len(tokens) else BOS
+            flat[np.uint64(places[i] + column)] = word

@@ -1,0 +1,243 @@
+"""The n-gram language model that users hold."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from bursty.lm.base import Corpus, LanguageModel, holds_arpa, is_arpa
+from bursty.lm.ngram.backoff import Backoff
+from bursty.lm.ngram.counting.counts import NgramCounts, count_ngrams
+from bursty.lm.ngram.sampling import Sampler
+from bursty.lm.ngram.sentence import Scorer, sentence_scorer
+from bursty.lm.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, check_order
+from bursty.lm.ngram.smoothing.estimate import smoother_for
+from bursty.lm.ngram.training import (
+    bytes_needed,
+    keep_frequent,
+    note_empty_orders,
+    note_fallbacks,
+    pruning_thresholds,
+    read_tokens,
+    smooth,
+)
+from bursty.runtime import storage
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import PathLike
+from bursty.runtime.workspace import Workspace
+from bursty.text.sources import documents_of
+from bursty.text.store import TokenStore, tokenize
+from bursty.text.tokenizers import check_tokenizer
+from bursty.text.vocabulary import Vocabulary
+
+KIND = "ngram"
+
+
+class NgramModel(LanguageModel):
+    """An n-gram model of words or characters.
+
+    The vocabulary is the given words, or else those of the training text that occur `min_count`
+    times, up to the `vocabulary_size` commonest. `prune` drops the n-grams of each order that
+    occur at most that often. `pseudocount` (additive) and `discount` (absolute, kneser-ney) set
+    a method's parameter by hand.
+    """
+
+    follows_documents = False
+    backoff: Backoff
+
+    def __init__(
+        self,
+        order: int = DEFAULT_ORDER,
+        smoothing: str = DEFAULT_SMOOTHING,
+        tokenizer: str = "whitespace",
+        *,
+        vocabulary: Iterable[str] | Vocabulary | None = None,
+        min_count: int = 1,
+        vocabulary_size: int | None = None,
+        prune: Sequence[int] | None = None,
+        pseudocount: float | None = None,
+        discount: float | None = None,
+    ) -> None:
+        check_order(order)
+        self.order, self.smoothing = int(order), smoothing
+        self.tokenizer = check_tokenizer(tokenizer)
+        self.parameters: list[dict[str, Any]] = []
+        """Per order, the smoothing method's parameters."""
+        self._thresholds = pruning_thresholds(prune, self.order)
+        self._frequent = (min_count, vocabulary_size)
+        if min_count < 1 or (vocabulary_size is not None and vocabulary_size < 1):
+            raise BurstyError("the minimum count and the vocabulary size must be 1 or more")
+        if vocabulary is not None and self._frequent != (1, None):
+            raise BurstyError("give a word list, or a minimum count and a size, but not both")
+        if vocabulary is not None and not isinstance(vocabulary, Vocabulary):
+            vocabulary = tokenize(documents_of(vocabulary), tokenizer).vocabulary
+        self._given_words = vocabulary
+        self._option = None
+        settable = smoother_for(smoothing).option
+        for name, value in ("pseudocount", pseudocount), ("discount", discount):
+            if value is not None:
+                if settable is None or settable[0] != name:
+                    raise BurstyError(f"{smoothing} smoothing has no {name} to set")
+                self._option = value
+        self._workspace = Workspace()
+
+    def fit(
+        self,
+        corpus: Corpus,
+        tune: Corpus | None = None,
+        *,
+        counts: NgramCounts | None = None,
+        memory: int | None = None,
+        temporary_folder: PathLike | None = None,
+    ) -> Self:
+        """Train on `corpus`, fitting the method's free parameters on the held-out text `tune`.
+
+        `counts`, of a TokenStore, saves counting it again. `memory` caps the resident bytes.
+        """
+        smoother = smoother_for(self.smoothing)
+        if tune is not None and smoother.tune is None:
+            raise BurstyError(f"{self.smoothing} has no parameter to tune")
+        if tune is not None and self._option is not None:
+            raise BurstyError("a parameter can be set by hand or tuned, but not both")
+        workspace = Workspace(memory, temporary_folder)
+        tokenizer = corpus.tokenizer if isinstance(corpus, TokenStore) else self.tokenizer
+        if counts is None:
+            counts, vocabulary = self._count(corpus, workspace)
+        elif isinstance(corpus, TokenStore) and counts.trie.sizes[0] == len(corpus.vocabulary):
+            if self._given_words is not None or self._frequent != (1, None):
+                raise BurstyError("given counts fix the vocabulary; choose it before counting")
+            counts, vocabulary = counts.truncated(self.order), corpus.vocabulary
+            workspace.cap_if_short_of(20 * sum(counts.trie.sizes))
+        else:
+            raise BurstyError("`counts` must come with the TokenStore that they were counted from")
+
+        held_out = None
+        if tune is not None:
+            if not isinstance(tune, TokenStore):
+                tune = tokenize(documents_of(tune), tokenizer, vocabulary)
+            held_out = tune.with_vocabulary(vocabulary).tokens
+            if not len(held_out):
+                raise BurstyError("the text to tune on holds no words")
+        backoff, kept, self.parameters = smooth(
+            counts, smoother, self._option, held_out, self._thresholds, workspace
+        )
+        note_fallbacks(self.parameters, counts.trie.sizes)
+        if any(self._thresholds):
+            note_empty_orders(backoff, "none is seen more often than the pruning threshold")
+        else:
+            note_empty_orders(backoff, "no sentence is long enough")
+        self._workspace, self.tokenizer = workspace, tokenizer
+        return self._adopt(backoff, vocabulary if kept is None else vocabulary.subset(kept))
+
+    def _count(self, corpus: Corpus, workspace: Workspace) -> tuple[NgramCounts, Vocabulary]:
+        chooses_words = self._frequent != (1, None)
+        if isinstance(corpus, TokenStore):
+            if chooses_words:
+                corpus = corpus.with_vocabulary(corpus.frequent_words(*self._frequent))
+            elif self._given_words is not None:
+                corpus = corpus.with_vocabulary(self._given_words)
+            tokens, vocabulary = corpus.tokens, corpus.vocabulary
+            workspace.cap_if_short_of(bytes_needed(len(tokens), self.order))
+        else:
+            tokens, vocabulary = read_tokens(
+                documents_of(corpus), self.tokenizer, self._given_words, self.order, workspace
+            )
+            # `characters` lists the space before it knows that the text has one.
+            if chooses_words or (self.tokenizer == "characters" and self._given_words is None):
+                vocabulary = keep_frequent(tokens, vocabulary, *self._frequent, workspace)
+        if not len(tokens):
+            raise BurstyError("the training text holds no words")
+        return count_ngrams(tokens, len(vocabulary), self.order, workspace), vocabulary
+
+    def _adopt(self, backoff: Backoff, vocabulary: Vocabulary) -> Self:
+        self.backoff, self.vocabulary, self.order = backoff, vocabulary, backoff.trie.order
+        vars(self).pop("score", None)
+        vars(self).pop("_sampler", None)
+        return self
+
+    @classmethod
+    def from_backoff(
+        cls, backoff: Backoff, vocabulary: Vocabulary, tokenizer: str, smoothing: str = "unknown"
+    ) -> Self:
+        model = cls(tokenizer=tokenizer)._adopt(backoff, vocabulary)
+        model.smoothing, model._thresholds = smoothing, pruning_thresholds(None, model.order)
+        return model
+
+    def log10_probabilities(self, store: TokenStore) -> Array:
+        return self.backoff.score(store.with_vocabulary(self.vocabulary).tokens)
+
+    def distribution(self, context: Array) -> Array:
+        return self.backoff.distribution(context)
+
+    @cached_property
+    def score(self) -> Scorer:
+        """log10 p of a sentence or document, `</s>` included; or an array of them for several."""
+        # Not a method, since one more Python call would add a tenth to a sentence's time.
+        return sentence_scorer(self, self.backoff)
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler(self.backoff)
+
+    def _draw(self, history: list[int], generator: np.random.Generator) -> int:
+        return self._sampler.draw(history, generator)
+
+    def pruned(self, threshold: float | None = None, size: int | None = None) -> Self:
+        """A copy, entropy-pruned to a relative rise in perplexity per n-gram or to a total size."""
+        from bursty.lm.ngram.pruning import prune_by_entropy
+
+        backoff = prune_by_entropy(self.backoff, threshold, size)
+        model = self.from_backoff(backoff, self.vocabulary, self.tokenizer, self.smoothing)
+        model.parameters = self.parameters
+        note_empty_orders(backoff, "no n-gram is worth keeping")
+        return model
+
+    def info(self) -> dict[str, Any]:
+        return {
+            "order": self.order,
+            "smoothing": self.smoothing,
+            "tokenizer": self.tokenizer,
+            "vocabulary": len(self.vocabulary),
+            "ngrams": self.backoff.trie.sizes,
+            "parameters": self.parameters,
+        }
+
+    def to_stored(self) -> storage.Stored:
+        settings = {name: getattr(self, name) for name in ("tokenizer", "smoothing", "parameters")}
+        arrays = self.vocabulary.to_arrays() | self.backoff.to_arrays()
+        return storage.Stored(KIND, settings, arrays)
+
+    @classmethod
+    def from_stored(cls, stored: storage.Stored) -> Self:
+        _, settings, arrays = stored
+        parts = Backoff.from_arrays(arrays), Vocabulary.from_arrays(arrays)
+        model = cls.from_backoff(*parts, settings["tokenizer"], settings["smoothing"])
+        model.parameters = settings["parameters"]
+        return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Fitted models travel between processes as their arrays."""
+        if "backoff" in vars(self):
+            return self.from_stored, (self.to_stored(),)
+        state = {name: value for name, value in vars(self).items() if name != "_workspace"}
+        return type(self), (), state
+
+    def save(self, path: PathLike) -> None:
+        """Write the native format or, for a name ending in .arpa or .arpa.gz, ARPA."""
+        if is_arpa(path):
+            from bursty.lm.ngram.arpa.writer import write_arpa
+
+            write_arpa(path, self.vocabulary, self.backoff, self.tokenizer, self._workspace)
+        else:
+            storage.save(path, *self.to_stored(), self._workspace.release)
+
+    @classmethod
+    def load(cls, path: PathLike, encoding: str = "utf-8") -> Self:
+        """Open a native or ARPA file; `encoding` is the ARPA file's."""
+        if not holds_arpa(path):
+            return cls.from_stored(storage.load(path, KIND))
+        from bursty.lm.ngram.arpa.reader import read_arpa
+
+        return cls.from_backoff(*read_arpa(path, encoding))

@@ -1,0 +1,1 @@
+"""What everything else stands on: compilation, threads, memory, errors and files."""

@@ -1,0 +1,200 @@
+"""Text to ids, a batch at a time.
+
+A batch is cut at ASCII white space into spellings, which are numbered. Only the distinct
+spellings that the vocabulary lacks go through the tokenizer's Unicode rules.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from bursty.records.document import Document
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.jit import kernel
+from bursty.text.interning import ABSENT, Interner, spans_of
+from bursty.text.spans import BREAKS, END_OF_TEXT, split
+from bursty.text.tokenizers import SPACE, TOKENIZERS
+from bursty.text.vocabulary import BOS, EOS, UNK, Vocabulary
+
+Texts: TypeAlias = str | Iterable[str | Document]
+"""One document, or several. A document's lines are its sentences."""
+
+BATCH_CHARACTERS = 1 << 21
+_RESPELL_BYTES = 1 << 12
+_NEVER = -2
+_FIRST_SPELLING = len(BREAKS)
+
+
+class Batch(NamedTuple):
+    """Texts of whole lines. `closing` lists those that end a document."""
+
+    texts: list[str]
+    closing: list[int]
+
+
+class Spellings(NamedTuple):
+    """A batch as a sequence of numbers, BREAKS being the first few."""
+
+    sequence: Array
+    distinct: Interner
+
+
+class Encoded(NamedTuple):
+    tokens: Array
+    ends: Array
+    """Where each text (or each line) ends in `tokens`."""
+    unknown: Array
+    """The positions of words that the vocabulary lacks."""
+    markers: int
+    """How many `<s>` and `</s>` the text itself held."""
+
+
+def batches(documents: Texts) -> Iterator[Batch]:
+    """Gather short documents, and cut long ones between lines."""
+    texts: list[str] = []
+    closing: list[int] = []
+    size = 0
+    # Iterating over a table or a dict would quietly give its column names or keys.
+    is_table = isinstance(documents, Mapping) or getattr(documents, "ndim", 1) != 1
+    if is_table or not isinstance(documents, Iterable):
+        raise BurstyError(f"give a list or one column of texts, not a {type(documents).__name__}")
+    for number, document in enumerate([documents] if isinstance(documents, str) else documents):
+        if isinstance(document, str):
+            text, continues = document, False
+        elif isinstance(document, Document):
+            text, continues = document.text, document.continues
+        else:
+            raise BurstyError(
+                f"document {number} is {document!r:.40}, not a str; "
+                "join a list of words with spaces, and drop or fill missing values"
+            )
+        if len(text) > 2 * BATCH_CHARACTERS:
+            start = 0
+            while 0 < (cut := text.find("\n", start + BATCH_CHARACTERS) + 1) < len(text):
+                yield Batch([*texts, text[start:cut]], closing)
+                texts, closing, size, start = [], [], 0, cut
+            text = text[start:]
+        if not continues:
+            closing.append(len(texts))
+        texts.append(text)
+        size += len(text) + 1
+        if size >= BATCH_CHARACTERS // 2:
+            yield Batch(texts, closing)
+            texts, closing, size = [], [], 0
+    if texts:
+        yield Batch(texts, closing)
+
+
+def number_spellings(texts: list[str]) -> Spellings:
+    content = END_OF_TEXT.join([*(text.encode("utf-8", "surrogatepass") for text in texts), b""])
+    spans = split(content)
+    distinct = Interner(len(spans.starts) // 12 + 8)
+    distinct.add(spans_of(BREAKS))
+    return Spellings(distinct.add(spans), distinct)
+
+
+def encode(
+    spellings: Spellings,
+    tokenizer: str,
+    vocabulary: Vocabulary,
+    *,
+    grow: bool = False,
+    by_line: bool = False,
+) -> Encoded:
+    """Sentences as `<s> ... </s>`. With `grow`, new words join the vocabulary."""
+    words = vocabulary.interner
+    # A spelling that is a word already stands, so an ARPA file's own words are matched as they are.
+    direct = words.find(spellings.distinct.spans())
+    direct[:_FIRST_SPELLING] = EOS
+    new = np.flatnonzero(direct == ABSENT)
+
+    parts = split(_respell(spellings.distinct.lines(new), tokenizer))
+    is_break = parts.buffer[parts.starts] == ord("\n")
+    number = words.add if grow else words.find
+    space = int(number(spans_of([SPACE.encode()]))[0]) if tokenizer == "characters" else _NEVER
+    ids = np.concatenate([direct, number(parts.pick(~is_break))])
+
+    # Spelling s stands for ids[ranges[s, 0]:ranges[s, 1]].
+    ranges = np.arange(len(direct), dtype=np.uint32)[:, None] + np.array([0, 1], np.uint32)
+    bounds = len(direct) + np.append(0, np.flatnonzero(is_break) - np.arange(len(new)))
+    ranges[new, 0], ranges[new, 1] = bounds[:-1], bounds[1:]
+
+    most, breaks = _measure(spellings.sequence, ranges)
+    tokens, unknown = np.empty(3 * most, np.int32), np.empty(2 * most, np.int64)
+    ends = np.empty(breaks, np.int64)
+    n_tokens, n_ends, n_unknown, markers = _expand(
+        spellings.sequence, ranges, ids, space, int(by_line), tokens, ends, unknown
+    )
+    return Encoded(tokens[:n_tokens].copy(), ends[:n_ends], unknown[:n_unknown].copy(), markers)
+
+
+def _respell(lines: bytes, tokenizer: str) -> bytes:
+    """Apply the tokenizer in small blocks: Python is ten times as fast on those all in ASCII."""
+    respell = TOKENIZERS[tokenizer]
+    blocks = []
+    start = 0
+    while start < len(lines):
+        end = lines.find(b"\n", start + _RESPELL_BYTES) + 1 or len(lines)
+        blocks.append(respell(lines[start:end].decode(errors="replace")).encode())
+        start = end
+    return b"".join(blocks)
+
+
+@kernel
+def _measure(sequence: Array, ranges: Array) -> tuple[int, int]:
+    """An upper bound on the words, and the number of breaks."""
+    most = breaks = 0
+    for spelling in sequence:
+        row = np.uint32(spelling)
+        most += np.int64(ranges[row, 1]) - np.int64(ranges[row, 0])  # type: ignore[assignment]
+        breaks += spelling < _FIRST_SPELLING
+    return most, breaks
+
+
+@kernel
+def _expand(
+    sequence: Array,
+    ranges: Array,
+    ids: Array,
+    space: int,
+    last_closer: int,
+    tokens: Array,
+    ends: Array,
+    unknown: Array,
+) -> tuple[int, int, int, int]:
+    """Write each spelling's ids. Spellings up to `last_closer` end a unit of `ends`."""
+    n_tokens = n_ends = n_unknown = markers = 0
+    in_sentence = False
+    for spelling in sequence:
+        row = np.uint32(spelling)
+        spaced = space != _NEVER
+        for i in range(ranges[row, 0], ranges[row, 1]):
+            word = ids[i]
+            if BOS <= word <= EOS:
+                markers += spelling >= _FIRST_SPELLING
+                tokens[n_tokens] = EOS
+                n_tokens += in_sentence
+                in_sentence = False
+                continue
+            if word == space and word != ABSENT:
+                spaced = True
+                continue
+            if not in_sentence:
+                tokens[n_tokens] = BOS
+                n_tokens += 1
+            elif spaced:
+                tokens[n_tokens] = max(space, UNK)
+                unknown[n_unknown] = n_tokens
+                n_unknown += space == ABSENT
+                n_tokens += 1
+            in_sentence, spaced = True, False
+            tokens[n_tokens] = max(word, UNK)
+            unknown[n_unknown] = n_tokens
+            n_unknown += word == ABSENT
+            n_tokens += 1
+        if spelling <= last_closer:
+            ends[n_ends] = n_tokens
+            n_ends += 1
+    return n_tokens, n_ends, n_unknown, markers

@@ -1,0 +1,179 @@
+"""Each source of counts against a slow, obvious version of it."""
+
+from collections import Counter
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.special import xlogy
+
+from bursty import NgramModel
+from bursty.lm.adaptive.base_masses import Base, BranchMasses
+from bursty.lm.adaptive.counted import events_of
+from bursty.lm.adaptive.decisions import along_paths
+from bursty.lm.adaptive.evidence import as_base, weigh
+from bursty.lm.adaptive.exchange import word_classes
+from bursty.lm.adaptive.followers import count_followers, follower_counts
+from bursty.lm.adaptive.history import History
+from bursty.lm.adaptive.lexicon import learn_lexicon
+from bursty.lm.adaptive.topics import fit_topics, shares_and_lifts
+from bursty.lm.adaptive.training import hold_out
+from bursty.lm.adaptive.urns import ContextUrns, WordUrn
+from bursty.text.store import tokenize
+from bursty.text.vocabulary import BOS, FIRST_WORD
+
+
+@pytest.fixture(scope="module")
+def case(train):
+    text = tokenize(train[:4])
+    rng = np.random.default_rng(0)
+    lexicon, tree = learn_lexicon(text.tokens, text.tokens[:0], len(text.vocabulary), rng)
+    positions, starts = next(events_of(text, len(text.tokens)))
+    history = History(text.tokens, positions, starts, lexicon.classes, lexicon.is_common)
+    words = text.tokens[positions]
+    decisions = along_paths(tree, words)
+    return SimpleNamespace(**locals(), leaves=tree.leaves[words], size=len(text.vocabulary))
+
+
+def under_branches(case, by_word):
+    """[2, rows]: sums of `by_word(event)`, a value per word, under each branch of each row."""
+    sums, decisions, leaves = [], case.decisions, case.tree.leaves
+    for event in range(len(case.words)):
+        values = by_word(event)
+        for node in decisions.node[decisions.first[event] : decisions.first[event + 1]]:
+            low, middle, high = case.tree.bounds[node]
+            sides = (low <= leaves) & (leaves < middle), (middle <= leaves) & (leaves < high)
+            sums.append([values[side].sum() for side in sides])
+    return np.array(sums).T
+
+
+@pytest.mark.parametrize(
+    "smoothing",
+    ["modified-kneser-ney", "katz", "witten-bell-backoff", "jelinek-mercer", "additive"],
+)
+def test_branch_masses_are_sums_of_the_ngram_distribution(case, smoothing):
+    backoff = NgramModel(4, smoothing).fit(case.text.select(np.arange(3))).backoff
+    masses, _ = BranchMasses.of(Base.of(backoff), case.tree).by_order(
+        backoff, case.text.tokens, case.positions, case.decisions
+    )
+
+    def distribution(event):
+        return backoff.distribution(case.text.tokens[: case.positions[event]])
+
+    np.testing.assert_allclose(masses[-1], under_branches(case, distribution), rtol=1e-3, atol=1e-6)
+
+
+def test_follower_counts_are_discounted_counts_in_the_same_context(case):
+    hashes, bits = case.history.hashes("w1 w3"), case.tree.leaf_bits
+    table = count_followers(hashes, case.leaves, bits)
+    one, three = case.history.term("w1"), case.history.term("w3")
+
+    def discounted(event):
+        same = (one == one[event]) & (three == three[event])
+        return np.maximum(np.bincount(case.words[same], minlength=case.size) - 0.75, 0)
+
+    counts = follower_counts(table, hashes, bits, case.decisions)
+    np.testing.assert_allclose(counts[:2], under_branches(case, discounted))
+
+
+def earlier_in_document(case, event):
+    return np.flatnonzero(case.starts[:event] == case.starts[event])
+
+
+def test_a_context_urn_holds_the_documents_earlier_followers_faded_by_age(case):
+    previous = case.history.term("w1")
+
+    def faded(event):
+        earlier = earlier_in_document(case, event)
+        earlier = earlier[previous[earlier] == previous[event]]
+        ages = case.positions[event] - case.positions[earlier]
+        return np.bincount(case.words[earlier], (1 + ages / 300) ** -0.7, case.size)
+
+    counts = ContextUrns(len(case.text.tokens)).read(
+        case.history.hashes("w1"), case.positions, case.starts, case.leaves, case.decisions
+    )
+    np.testing.assert_allclose(counts[:2], under_branches(case, faded), rtol=1e-5)
+
+
+def test_a_word_urn_holds_the_documents_earlier_words_faded_by_age(case):
+    def faded(event):
+        earlier = earlier_in_document(case, event)
+        ages = case.positions[event] - case.positions[earlier]
+        return np.bincount(case.words[earlier], np.exp(-ages / 50), case.size)
+
+    expected = np.full((2, len(case.decisions.node)), 0.5, np.float32)
+    urn = WordUrn(50, len(case.tree.bounds))
+    counts = urn.read(case.positions, case.starts, case.decisions, expected)
+    np.testing.assert_allclose(counts[:2], under_branches(case, faded), rtol=1e-4)
+    np.testing.assert_allclose(counts[2], counts[:2].mean(axis=0), rtol=1e-4)
+
+
+def test_weigh_is_the_polya_urn():
+    counts = np.array([[3, 2], [1, 1], [0, 0]], np.float32)
+    base = as_base(np.array([[0.5, 0.1], [0.5, 0.4]]))
+    ratios, grades = np.zeros((2, 2), np.float32), np.zeros(2, np.uint8)
+    drawn = weigh(counts, np.array([0, 2]), base, np.float32(6), ratios, grades)
+    np.testing.assert_allclose(drawn[:2], [[0.6, 0.26], [0.4, 0.34]], rtol=1e-6)
+    np.testing.assert_allclose(drawn[2:, 1], [2.2 / 4, 1.8 / 4], rtol=1e-6)
+    np.testing.assert_allclose(ratios[:, 1], [0.34 / 0.26 / 4, 1.8 / 2.2 / 4], rtol=1e-6)
+
+
+def test_history_crosses_sentences_but_not_documents():
+    text = tokenize(["x y", "the cat\nsat on mats"])
+    is_common = np.isin(text.vocabulary.words, ["</s>", "the", "on"])
+    history = History(text.tokens, *next(events_of(text, 99)), np.zeros(0), is_common)
+    before_mats = {
+        term: text.vocabulary.words[history.term(term)[-2]]
+        for term in ("w1", "w3", "w4", "wr1", "wr2", "wr3", "wg3")
+    }
+    assert list(before_mats.values()) == ["on", "</s>", "cat", "sat", "cat", "</s>", "the"]
+
+
+def test_no_single_move_improves_the_exchange_algorithms_classes():
+    bigrams = np.random.default_rng(0).poisson(0.8, (14, 14))
+    (classes,) = word_classes(sparse.csr_array(bigrams), (3,), np.random.default_rng(0))
+
+    def likelihood(classes):
+        pairs = np.eye(3)[classes].T @ bigrams @ np.eye(3)[classes]
+        margins = np.append(pairs.sum(axis=0), pairs.sum(axis=1))
+        return xlogy(pairs, pairs).sum() - xlogy(margins, margins).sum()
+
+    moves = [np.where(np.arange(14) == word, k, classes) for word in range(14) for k in range(3)]
+    assert max(map(likelihood, moves)) == pytest.approx(likelihood(classes))
+
+
+def test_the_tree_has_a_leaf_per_word_and_keeps_parts_of_speech_together(train):
+    text = tokenize(train)
+    size = len(text.vocabulary)
+    _, tree = learn_lexicon(text.tokens, text.tokens[:0], size, np.random.default_rng(0))
+    assert sorted(tree.leaves) == list(range(-1, size - 1))
+    words = [text.vocabulary.words[w] for w in np.argsort(tree.leaves) if w >= FIRST_WORD]
+    verbs = np.flatnonzero([word[0] == "v" for word in words])
+    assert np.ptp(verbs) == len(verbs) - 1
+
+
+def test_topics_part_words_that_never_share_a_passage():
+    rng = np.random.default_rng(0)
+    words = np.concatenate([rng.integers(10, size=200) + 10 * (k % 2) for k in range(200)])
+    shares, lifts = shares_and_lifts(fit_topics(words, 20, rng))
+    together = (lifts * shares) @ lifts.T
+    assert together[:10, :10].mean() > 1.8
+    assert together[:10, 10:].mean() < 0.1
+
+
+@pytest.mark.parametrize("separator", ["\n", " "])
+def test_held_out_words_are_a_quarter_and_not_among_the_rest(separator):
+    text = tokenize(separator.join(map(str, range(20_000))))
+    rest, blocks = hold_out(text, 1)
+    held = np.concatenate([block.tokens for block in blocks])
+    counts = Counter(np.append(rest.tokens, held).tolist())
+    assert [counts[word] for word in range(FIRST_WORD, 20_000 + FIRST_WORD)] == [1] * 20_000
+    assert (held >= FIRST_WORD).sum() == pytest.approx(5000, rel=0.1)
+    assert all(block.tokens[0] == BOS for block in blocks)
+
+
+def test_the_mixer_meets_openings_even_in_one_long_document():
+    _, (block,) = hold_out(tokenize("a b c\n" * 800), 1)
+    assert block.n_documents > 5
+    assert np.isin(block.documents, block.sentences).all()

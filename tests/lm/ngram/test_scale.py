@@ -1,0 +1,83 @@
+"""Threads, blocks, temporary files and shards all give the one model."""
+
+import numpy as np
+import pytest
+
+from bursty import BurstyError, NgramModel
+from bursty.lm.ngram import trie
+from bursty.lm.ngram.counting import sorting
+from bursty.lm.ngram.counting.counts import count_ngrams
+from bursty.lm.ngram.counting.shard_files import merge_shard_files, write_shard
+from bursty.runtime import workspace
+from bursty.runtime.workspace import Workspace
+from bursty.text import token_ids
+from bursty.text.store import tokenize
+from tests.lm.ngram.texts import random_lines
+
+TRAIN, VALID = random_lines(0, 1500, 400), random_lines(1, 20, 400)
+
+
+def saved(path, options, **fit):
+    NgramModel(4, **options).fit(TRAIN, **fit).save(path)
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["model.lm", "model.arpa"])
+@pytest.mark.parametrize(
+    ("options", "tune"),
+    [({}, None), ({"smoothing": "katz", "prune": [1, 1, 2]}, VALID), ({"min_count": 3}, VALID)],
+)
+def test_a_memory_cap_changes_nothing(options, tune, name, tmp_path, monkeypatch):
+    expected = saved(tmp_path / name, options, tune=tune)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    monkeypatch.setattr(token_ids, "BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr(workspace, "BLOCK", 700)
+    assert saved(tmp_path / name, options, tune=tune) == expected
+    monkeypatch.setattr(Workspace, "spare", 30_000)
+    monkeypatch.setattr(workspace, "_LEAST_SPARE", 0)
+    assert saved(tmp_path / name, options, tune=tune, memory=1 << 40) == expected
+
+
+def test_a_corpus_too_large_for_the_machine_goes_to_disk_unasked(tmp_path, monkeypatch):
+    expected = saved(tmp_path / "model.lm", {})
+    files = []
+    create = Workspace.temporary_file
+    monkeypatch.setattr(Workspace, "temporary_file", lambda self: files.append(1) or create(self))
+    monkeypatch.setattr(token_ids, "BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr("bursty.lm.ngram.training.bytes_needed", lambda tokens, order: tokens << 20)
+    monkeypatch.setattr(workspace, "free_memory", lambda: 4 << 30)
+    assert saved(tmp_path / "model.lm", {}) == expected
+    assert files
+
+
+def test_too_low_a_cap_says_what_would_do():
+    with pytest.raises(BurstyError, match=r"10M of memory is too little.*allow \d+M"):
+        NgramModel().fit(TRAIN, memory=10 << 20)
+
+
+@pytest.mark.parametrize("order", [1, 4])
+@pytest.mark.parametrize("n_shards", [1, 3, 20])
+def test_shard_files_merge_to_the_same_counts(order, n_shards, tmp_path):
+    store = tokenize(TRAIN)
+    paths = [tmp_path / str(shard) for shard in range(n_shards)]
+    for shard, path in enumerate(paths):
+        write_shard(store, order, shard, n_shards, path, Workspace())
+    merge_shard_files(paths, Workspace()).save(tmp_path / "merged")
+    count_ngrams(store.tokens, len(store.vocabulary), order).save(tmp_path / "whole")
+    assert (tmp_path / "merged").read_bytes() == (tmp_path / "whole").read_bytes()
+
+
+def test_groups_larger_than_one_sort_are_counted():
+    tokens = tokenize(random_lines(2, 4 * sorting._SORT_ROWS, 3)).tokens
+    counts = count_ngrams(tokens, 6, 3)
+    windows = np.lib.stride_tricks.sliding_window_view(tokens, 3)
+    rows, times = np.unique(windows[(windows[:, 1:] != 1).all(axis=1)], axis=0, return_counts=True)
+    np.testing.assert_array_equal(counts.trie.rows(2), rows)
+    np.testing.assert_array_equal(counts.counts[2], times)
+
+
+@pytest.mark.parametrize(("most", "what"), [(1000, "occurrences"), (2500, "n-grams of one order")])
+def test_counts_past_their_integer_type_are_refused(most, what, monkeypatch):
+    monkeypatch.setattr(trie, "MOST_NODES", most)
+    with pytest.raises(BurstyError, match=what):
+        NgramModel().fit(TRAIN)
