@@ -126,8 +126,11 @@ def test_an_edit_to_one_model_reruns_that_model(run, tmp_path):
     package = tmp_path / "bursty"
     shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__"))
     # dcm.py imports dcm_score.py.
-    for name, line in [("dcm_score.py", "EDITED = 1"), ("multinomial.py", "# Only a comment.")]:
-        with open(package / "documents" / "classifiers" / name, "a") as source:
+    edits = {"dcm_score.py": "EDITED = 1", "classifiers/multinomial.py": "# Only a comment."}
+    for name, line in edits.items():
+        # Unlike "a", this fails if the file has moved.
+        with open(package / "documents" / name, "r+") as source:
+            source.seek(0, os.SEEK_END)
             print(line, file=source)
     jobs = planned(run.folder, run.config, *TARGETS, env=os.environ | {"PYTHONPATH": str(tmp_path)})
     assert jobs == {"fit_classifier topics dcm 0-1", *SUMMARIES}

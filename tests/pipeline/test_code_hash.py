@@ -21,9 +21,9 @@ def test_imports_are_followed_unless_only_types_need_them(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         "import numpy\nif TYPE_CHECKING:\n    import bursty.runtime.jit\n"
-        "def f():\n    from bursty import outputs\n"
+        "def f():\n    from bursty.runtime import outputs\n"
     )
-    modules = {module_file("bursty.runtime.outputs"), module_file("bursty.runtime.errors")}
+    modules = {module_file(f"bursty.runtime{name}") for name in ("", ".outputs", ".errors")}
     assert dependencies([script]) == {script, *modules}
 
 
