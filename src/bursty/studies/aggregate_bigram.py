@@ -31,6 +31,14 @@ class AggregateBigram(NamedTuple):
         return np.where(tokens == BOS, 0, np.log10(np.append(1, following)))
 
 
+class _Bigrams(NamedTuple):
+    """The words seen after `v` are `followers[starts[v]:starts[v + 1]]`, each with its count."""
+
+    starts: Array
+    followers: Array
+    counts: Array
+
+
 def fit_aggregate_bigram(
     train: TokenStore, valid: TokenStore, n_classes: int, seed: int | tuple[int, int]
 ) -> AggregateBigram:
@@ -52,8 +60,8 @@ def em_steps(
     train: TokenStore, n_classes: int, seed: int | tuple[int, int]
 ) -> Iterator[AggregateBigram]:
     """The random start, then the model after each iteration."""
-    bigrams = count_ngrams(train.tokens, len(train.vocabulary), 2)
-    starts, followers, counts = bigrams.trie.starts[0], bigrams.trie.words[1], bigrams.counts[1]
+    counted = count_ngrams(train.tokens, len(train.vocabulary), 2)
+    bigrams = _Bigrams(counted.trie.starts[0], counted.trie.words[1], counted.counts[1])
     by_context, by_word = np.random.default_rng(seed).random((2, len(train.vocabulary), n_classes))
     iterations = 0
     while True:
@@ -61,23 +69,20 @@ def em_steps(
         by_word += _FLOOR
         classes = by_context / by_context.sum(axis=1, keepdims=True)
         emissions = by_word / by_word.sum(axis=0)
-        yield AggregateBigram(classes, emissions, iterations)
+        model = AggregateBigram(classes, emissions, iterations)
+        yield model
         by_context[:] = by_word[:] = 0
-        _expected_counts(starts, followers, counts, classes, emissions, by_context, by_word)
+        _add_expected_counts(bigrams, model, by_context, by_word)
         iterations += 1
 
 
 @kernel
-def _expected_counts(
-    starts: Array,
-    followers: Array,
-    counts: Array,
-    classes: Array,
-    emissions: Array,
-    by_context: Array,
-    by_word: Array,
+def _add_expected_counts(
+    bigrams: _Bigrams, model: AggregateBigram, by_context: Array, by_word: Array
 ) -> None:
     """Share each bigram's count among the classes, in proportion to p(c | v) p(w | c)."""
+    starts, followers, counts = bigrams
+    classes, emissions = model.classes, model.emissions
     for context in range(len(starts) - 1):
         for bigram in range(starts[context], starts[context + 1]):
             word = followers[bigram]
