@@ -1,11 +1,12 @@
 import pytest
 
 from bursty.evaluation.headings import tokenize_corpus
-from bursty.evaluation.text_parts import divide, share_vocabulary
+from bursty.evaluation.text_parts import divide
 from bursty.lm.ngram.model import NgramModel
 from bursty.records.document import Document
 from bursty.runtime.errors import BurstyError
 from bursty.studies.corpus_table import describe_running_text
+from bursty.text.shared_vocabulary import share_vocabulary
 from bursty.text.vocabulary import BOS, EOS
 
 

@@ -1,7 +1,8 @@
 from bursty.evaluation.headings import tokenize_corpus
-from bursty.evaluation.text_parts import divide, share_vocabulary
+from bursty.evaluation.text_parts import divide
 from bursty.pipeline.job import job
 from bursty.pipeline.sources import read_source
+from bursty.text.shared_vocabulary import share_vocabulary
 
 with job(snakemake, show_notes=True):
     protocol = snakemake.params.protocol
