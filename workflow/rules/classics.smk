@@ -1,7 +1,5 @@
 # The classic experiments: Markov, Shannon, sparsity, Chomsky and good sentences.
 
-from bursty.lm.ngram.smoothing import DEFAULT_SMOOTHING, SMOOTHING_METHODS, smoother_module
-
 if "onegin" in AVAILABLE:
     TABLES.append("markov")
 if config["shannon"]["corpus"] in AVAILABLE:
@@ -45,7 +43,7 @@ rule shannon:
         mem_mb=2000,
         runtime=20,
     params:
-        code=code("shannon.py", *map(smoother_module, ["mle", DEFAULT_SMOOTHING])),
+        code=code("shannon.py"),
         settings=settings("shannon") | {"seed": config["seed"]},
     script:
         "../scripts/shannon.py"
@@ -66,7 +64,7 @@ rule chomsky:
         mem_mb=2000,
         runtime=20,
     params:
-        code=code("chomsky.py", *map(smoother_module, SMOOTHING_METHODS)),
+        code=code("chomsky.py"),
         settings=settings("chomsky") | {"seed": config["seed"]},
     script:
         "../scripts/chomsky.py"
@@ -87,7 +85,7 @@ rule sparsity:
         mem_mb=memory(40),
         runtime=20,
     params:
-        code=code("sparsity.py", smoother_module("mle")),
+        code=code("sparsity.py"),
         settings=settings("sparsity") | {"seed": config["seed"]},
     script:
         "../scripts/sparsity.py"

@@ -1,7 +1,5 @@
 # The smoothing study: n-grams are counted in shards and merged, and each method is fitted to them.
 
-from bursty.lm.ngram.smoothing import smoother_module
-
 LM = config["language_models"]
 LM_ORDERS = sorted(LM["orders"])
 CURVE_BASELINE = "jelinek-mercer-tuned"
@@ -75,7 +73,7 @@ rule fit_lm:
         mem_mb=memory(4),
         runtime=60,
     params:
-        code=code("fit_lm.py", lambda w: smoother_module(w.method.removesuffix("-tuned"))),
+        code=code("fit_lm.py"),
         settings={"orders": LM_ORDERS},
     script:
         "../scripts/fit_lm.py"
@@ -95,7 +93,7 @@ rule fit_lm_by_size:
         mem_mb=memory(30),
         runtime=60,
     params:
-        code=code("fit_lm_by_size.py", lambda w: smoother_module(w.method.removesuffix("-tuned"))),
+        code=code("fit_lm_by_size.py"),
         settings=settings("language_models", "curve_orders", "curve_shares")
         | {"seed": config["seed"]},
     script:

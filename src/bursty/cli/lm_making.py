@@ -69,12 +69,15 @@ def _train_adaptive(
     for name in "prune", "memory", "temp", "pseudocount", "discount":
         if getattr(options, name) is not None:
             raise BurstyError(f"--{name} does not apply to an adaptive model; leave it out")
-    model = AdaptiveModel(options.order, options.smoothing, options.tokenizer)
-    store = tokenize(texts, options.tokenizer, words)
-    if words is None:
-        store = store.with_vocabulary(store.frequent_words(options.min_count, options.vocab_size))
-    model.fit(store, None if tune is None else tokenize(tune, options.tokenizer, store.vocabulary))
-    model.save(options.output)
+    model = AdaptiveModel(
+        options.order,
+        options.smoothing,
+        options.tokenizer,
+        vocabulary=words,
+        min_count=options.min_count,
+        vocabulary_size=options.vocab_size,
+    )
+    model.fit(texts, tune).save(options.output)
     _note_vocabulary(model.vocabulary)
     logging.getLogger("bursty").info("wrote %s", options.output)
 

@@ -7,7 +7,7 @@ import pandas as pd
 from bursty.lm.ngram.counting.counts import count_ngrams
 from bursty.lm.ngram.model import NgramModel
 from bursty.lm.ngram.smoothing import SMOOTHING_METHODS
-from bursty.lm.ngram.smoothing.estimate import smoother_for
+from bursty.lm.ngram.smoothing.methods import smoother_for
 from bursty.lm.perplexity import sums_between
 from bursty.runtime.errors import BurstyError
 from bursty.studies.aggregate_bigram import fit_aggregate_bigram

@@ -194,3 +194,18 @@ def test_the_command_line_gives_the_python_model(bursty, train, unseen, tmp_path
     refused = bursty("lm", "convert", saved, "-o", tmp_path / "model.arpa")
     assert refused.status != 0
     assert "no ARPA form" in refused.err
+
+
+@pytest.mark.parametrize("prepare", [str, tokenize])
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"min_count": 2}, ["a", "b"]),
+        ({"vocabulary_size": 1}, ["a"]),
+        ({"vocabulary": ["c", "z"]}, ["c", "z"]),
+    ],
+)
+def test_words_are_chosen_as_for_an_ngram_model(prepare, options, words):
+    for kind in AdaptiveModel, NgramModel:
+        model = kind(2, **options).fit(prepare("a a a b\nb c"))
+        assert model.vocabulary.words[FIRST_WORD:] == words

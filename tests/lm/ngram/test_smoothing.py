@@ -6,7 +6,8 @@ import pytest
 from bursty import BurstyError, NgramModel
 from bursty.lm.ngram.counting.counts import count_ngrams
 from bursty.lm.ngram.smoothing import SMOOTHING_METHODS
-from bursty.lm.ngram.smoothing.estimate import adjusted_counts, order_statistics, smoother_for
+from bursty.lm.ngram.smoothing.estimate import adjusted_counts, order_statistics
+from bursty.lm.ngram.smoothing.methods import SMOOTHERS, smoother_for
 from bursty.lm.ngram.smoothing.tuning import HeldOut
 from bursty.runtime.workspace import Workspace
 from bursty.text.store import tokenize
@@ -119,3 +120,7 @@ def test_shared_counts_serve_lower_orders():
 def test_options_are_honoured_or_refused(options, tune, message):
     with pytest.raises(BurstyError, match=message):
         NgramModel(**options).fit("a b", tune)
+
+
+def test_the_command_line_lists_every_smoother():
+    assert tuple(SMOOTHERS) == SMOOTHING_METHODS

@@ -1,6 +1,7 @@
 """The adaptive language model that users hold."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -25,6 +26,7 @@ from bursty.runtime.workspace import free_memory
 from bursty.text.sources import documents_of
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.vocabulary import BOS, Vocabulary
+from bursty.text.vocabulary_choice import VocabularyChoice
 
 KIND = "adaptive"
 _log = logging.getLogger("bursty")
@@ -35,7 +37,8 @@ _BYTES_PER_TOKEN = 700
 class AdaptiveModel(LanguageModel):
     """A language model that follows the document: what has been said is likely to come again.
 
-    `order` and `smoothing` describe the n-gram model at its base. docs/adaptive.md has the method.
+    `order` and `smoothing` describe the n-gram model at its base. `vocabulary`, `min_count` and
+    `vocabulary_size` choose the words, as for `NgramModel`. docs/adaptive.md has the method.
     """
 
     backoff: Backoff
@@ -47,6 +50,9 @@ class AdaptiveModel(LanguageModel):
         smoothing: str = DEFAULT_SMOOTHING,
         tokenizer: str = "whitespace",
         *,
+        vocabulary: Iterable[str] | Vocabulary | None = None,
+        min_count: int = 1,
+        vocabulary_size: int | None = None,
         design: Design | None = None,
     ) -> None:
         checked = NgramModel(order, smoothing, tokenizer)
@@ -56,14 +62,16 @@ class AdaptiveModel(LanguageModel):
                 f"which mle does not; choose another smoothing, such as {DEFAULT_SMOOTHING}"
             )
         self.order, self.smoothing, self.tokenizer = checked.order, smoothing, checked.tokenizer
+        self._words = VocabularyChoice.of(vocabulary, min_count, vocabulary_size, tokenizer)
         self.design = design or Design()
         self._sampling: tuple[list[int], list[Continuation]] = ([], [])
 
     def fit(self, corpus: Corpus, tune: Corpus | None = None) -> Self:
         """Train on `corpus`. The mixers learn from held-out parts of it, and then from `tune`."""
-        if not isinstance(corpus, TokenStore):
-            corpus = tokenize(documents_of(corpus), self.tokenizer)
-        text = corpus
+        if isinstance(corpus, TokenStore):
+            text = self._words.applied_to(corpus)
+        else:
+            text = self._words.tokenize(documents_of(corpus), self.tokenizer)
         if not len(text.tokens):
             raise BurstyError("the training text holds no words")
         if tune is not None and not isinstance(tune, TokenStore):

@@ -12,7 +12,7 @@ from bursty.lm.adaptive.member import BATCH, Member
 from bursty.lm.adaptive.mixer import Learner, Mixer
 from bursty.lm.adaptive.reader import Reader
 from bursty.lm.ngram.counting.counts import count_ngrams
-from bursty.lm.ngram.smoothing.estimate import smoother_for
+from bursty.lm.ngram.smoothing.methods import smoother_for
 from bursty.lm.ngram.training import smooth
 from bursty.runtime.arrays import Array
 from bursty.runtime.workspace import Workspace

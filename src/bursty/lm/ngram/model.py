@@ -12,7 +12,7 @@ from bursty.lm.ngram.counting.counts import NgramCounts, count_ngrams
 from bursty.lm.ngram.sampling import Sampler
 from bursty.lm.ngram.sentence import Scorer, sentence_scorer
 from bursty.lm.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, check_order
-from bursty.lm.ngram.smoothing.estimate import smoother_for
+from bursty.lm.ngram.smoothing.methods import smoother_for
 from bursty.lm.ngram.training import (
     bytes_needed,
     keep_frequent,
@@ -31,6 +31,7 @@ from bursty.text.sources import documents_of
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.tokenizers import check_tokenizer
 from bursty.text.vocabulary import Vocabulary
+from bursty.text.vocabulary_choice import VocabularyChoice
 
 KIND = "ngram"
 
@@ -66,14 +67,7 @@ class NgramModel(LanguageModel):
         self.parameters: list[dict[str, Any]] = []
         """Per order, the smoothing method's parameters."""
         self._thresholds = pruning_thresholds(prune, self.order)
-        self._frequent = (min_count, vocabulary_size)
-        if min_count < 1 or (vocabulary_size is not None and vocabulary_size < 1):
-            raise BurstyError("the minimum count and the vocabulary size must be 1 or more")
-        if vocabulary is not None and self._frequent != (1, None):
-            raise BurstyError("give a word list, or a minimum count and a size, but not both")
-        if vocabulary is not None and not isinstance(vocabulary, Vocabulary):
-            vocabulary = tokenize(documents_of(vocabulary), tokenizer).vocabulary
-        self._given_words = vocabulary
+        self._words = VocabularyChoice.of(vocabulary, min_count, vocabulary_size, tokenizer)
         self._option = None
         settable = smoother_for(smoothing).option
         for name, value in ("pseudocount", pseudocount), ("discount", discount):
@@ -106,7 +100,7 @@ class NgramModel(LanguageModel):
         if counts is None:
             counts, vocabulary = self._count(corpus, workspace)
         elif isinstance(corpus, TokenStore) and counts.trie.sizes[0] == len(corpus.vocabulary):
-            if self._given_words is not None or self._frequent != (1, None):
+            if self._words.given is not None or self._words.drops_rare_words:
                 raise BurstyError("given counts fix the vocabulary; choose it before counting")
             counts, vocabulary = counts.truncated(self.order), corpus.vocabulary
             workspace.cap_if_short_of(20 * sum(counts.trie.sizes))
@@ -132,21 +126,17 @@ class NgramModel(LanguageModel):
         return self._adopt(backoff, vocabulary if kept is None else vocabulary.subset(kept))
 
     def _count(self, corpus: Corpus, workspace: Workspace) -> tuple[NgramCounts, Vocabulary]:
-        chooses_words = self._frequent != (1, None)
+        words = self._words
         if isinstance(corpus, TokenStore):
-            if chooses_words:
-                corpus = corpus.with_vocabulary(corpus.frequent_words(*self._frequent))
-            elif self._given_words is not None:
-                corpus = corpus.with_vocabulary(self._given_words)
+            corpus = words.applied_to(corpus)
             tokens, vocabulary = corpus.tokens, corpus.vocabulary
             workspace.cap_if_short_of(bytes_needed(len(tokens), self.order))
         else:
             tokens, vocabulary = read_tokens(
-                documents_of(corpus), self.tokenizer, self._given_words, self.order, workspace
+                documents_of(corpus), self.tokenizer, words.given, self.order, workspace
             )
-            # `characters` lists the space before it knows that the text has one.
-            if chooses_words or (self.tokenizer == "characters" and self._given_words is None):
-                vocabulary = keep_frequent(tokens, vocabulary, *self._frequent, workspace)
+            if words.needs_counts(self.tokenizer):
+                vocabulary = keep_frequent(tokens, vocabulary, words, workspace)
         if not len(tokens):
             raise BurstyError("the training text holds no words")
         return count_ngrams(tokens, len(vocabulary), self.order, workspace), vocabulary

@@ -25,6 +25,7 @@ from bursty.runtime.workspace import Growing, Workspace
 from bursty.text.store import encode_batches, frequent_ids
 from bursty.text.token_ids import Texts
 from bursty.text.vocabulary import BOS, UNK, Vocabulary
+from bursty.text.vocabulary_choice import VocabularyChoice
 
 _log = logging.getLogger("bursty")
 
@@ -50,11 +51,11 @@ def read_tokens(
 
 
 def keep_frequent(
-    tokens: Array, vocabulary: Vocabulary, min_count: int, size: int | None, workspace: Workspace
+    tokens: Array, vocabulary: Vocabulary, choice: VocabularyChoice, workspace: Workspace
 ) -> Vocabulary:
     """Choose the frequent words, and rewrite `tokens` in their ids."""
     counts = count_words(tokens, len(vocabulary), workspace).sum(axis=0)
-    frequent = vocabulary.subset(frequent_ids(counts, min_count, size))
+    frequent = vocabulary.subset(frequent_ids(counts, choice.min_count, choice.size))
     ids = np.maximum(vocabulary.ids_in(frequent), UNK)
     workspace.each(lambda block: np.copyto(tokens[block], ids[tokens[block]]), len(tokens))
     return frequent

@@ -7,7 +7,6 @@ from bursty.runtime.errors import BurstyError
 DEFAULT_ORDER = 5
 MAX_ORDER = 32
 DEFAULT_SMOOTHING = "modified-kneser-ney"
-BACKOFF = "-backoff"
 
 _BOTH_FORMS = ("witten-bell", "absolute", "kneser-ney", "modified-kneser-ney")
 SMOOTHING_METHODS = (
@@ -16,17 +15,9 @@ SMOOTHING_METHODS = (
     "jelinek-mercer",
     "katz",
     *_BOTH_FORMS,
-    *(name + BACKOFF for name in _BOTH_FORMS),
+    *(f"{name}-backoff" for name in _BOTH_FORMS),
 )
-
-
-def smoother_module(method: str) -> str:
-    """The module whose SMOOTHER is `method`."""
-    if method not in SMOOTHING_METHODS:
-        raise BurstyError(
-            f"no smoothing method is called {method!r}; choose from {', '.join(SMOOTHING_METHODS)}"
-        )
-    return f"{__name__}.{method.removesuffix(BACKOFF).replace('-', '_')}"
+"""The keys of `methods.SMOOTHERS`, for a command line that must start without NumPy."""
 
 
 def check_order(order: object) -> None:

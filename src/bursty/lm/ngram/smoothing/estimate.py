@@ -1,13 +1,11 @@
 """From counts to probabilities, for any smoothing method."""
 
 from collections.abc import Sequence
-from importlib import import_module
 
 import numpy as np
 
 from bursty.lm.ngram.backoff import Backoff
 from bursty.lm.ngram.counting.counts import NgramCounts
-from bursty.lm.ngram.smoothing import BACKOFF, smoother_module
 from bursty.lm.ngram.smoothing.rule import (
     LARGEST_COUNT,
     OrderStatistics,
@@ -23,11 +21,6 @@ from bursty.runtime.workspace import Workspace, runs_of
 from bursty.text.vocabulary import BOS, FIRST_WORD
 
 _LOOK_AHEAD = 32
-
-
-def smoother_for(method: str) -> Smoother:
-    smoother: Smoother = import_module(smoother_module(method)).SMOOTHER
-    return smoother._replace(backs_off=True) if method.endswith(BACKOFF) else smoother
 
 
 def adjusted_counts(ngrams: NgramCounts, smoother: Smoother, workspace: Workspace) -> list[Array]:
