@@ -1,17 +1,17 @@
 """Dividing labelled documents into training and test sides."""
 
 import logging
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from bursty.documents.splitting import Strata
 from bursty.evaluation.folds import Folds
 from bursty.evaluation.headings import Headings
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.text.bags import choose_columns, count_matrix
-from bursty.text.copies import bags, first_copies
+from bursty.text.copies import first_equal_rows
 from bursty.text.store import TokenStore
 
 
@@ -45,8 +45,9 @@ def make_folds(
         tested = np.array([headings.splits]) == "test"
         _check_fixed_split(labels, tested[0], headings)
     else:
-        originals = first_copies(bags(counts))
-        _check_class_sizes(labels, originals, headings)
+        originals = first_equal_rows(counts)
+        strata = Strata(labels, originals, favour_small=True)
+        _check_class_sizes(labels, strata, headings)
         if copies := np.count_nonzero(originals != np.arange(len(labels))):
             logging.getLogger("bursty").warning(
                 "%d documents have the same words as an earlier one; "
@@ -54,7 +55,7 @@ def make_folds(
                 copies,
             )
         rngs = [np.random.default_rng([random.seed, split]) for split in range(random.splits)]
-        tested = np.array([random_split(labels, originals, random.test_share, r) for r in rngs])
+        tested = np.array([strata.hold_out(random.test_share, rng) for rng in rngs])
 
     kept = np.zeros((len(tested) + 1, counts.shape[1]), bool)
     for row, training in zip(kept, [*~tested, np.ones(len(labels), bool)], strict=True):
@@ -69,31 +70,8 @@ def make_folds(
     return Folds(counts, store.vocabulary.words, labels, classes, tested, kept, fixed)
 
 
-def random_split(
-    labels: Array, originals: Array, test_share: float, rng: np.random.Generator
-) -> Array:
-    """A stratified test mask. Copies go together, and every class is on both sides."""
-    sizes = np.bincount(originals, minlength=len(labels))
-    tested = np.zeros(len(labels), bool)
-    for groups in _groups_by_class(labels, originals):
-        shuffled = rng.permutation(groups)
-        totals = np.cumsum(sizes[shuffled])
-        last = np.abs(totals[:-1] - test_share * totals[-1]).argmin()
-        tested[shuffled[: last + 1]] = True
-    return np.asarray(tested[originals])
-
-
-def _groups_by_class(labels: Array, originals: Array) -> Sequence[Array]:
-    """Each class's distinct documents. One posted to several classes counts for the smallest."""
-    smallest_first = np.argsort(np.bincount(labels)[labels], kind="stable")
-    groups, member = np.unique(originals[smallest_first], return_index=True)
-    owners = labels[smallest_first[member]]
-    return [groups[owners == label] for label in range(labels.max() + 1)]
-
-
-def _check_class_sizes(labels: Array, originals: Array, headings: Headings) -> None:
-    groups = _groups_by_class(labels, originals)
-    small = [int(np.argmax(labels == label)) for label, own in enumerate(groups) if len(own) < 2]
+def _check_class_sizes(labels: Array, strata: Strata, headings: Headings) -> None:
+    small = [int(np.argmax(labels == c)) for c in np.flatnonzero(strata.groups_per_class < 2)]
     if small:
         others = ", ".join(repr(headings.labels[document]) for document in small[1:11])
         raise BurstyError(

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from bursty.documents.distribution import DirichletMultinomial
+from bursty.documents.splitting import Strata
 from bursty.evaluation.folds import Folds
-from bursty.evaluation.splits import random_split
 from bursty.runtime.errors import BurstyError
 from bursty.studies.class_perplexity import class_perplexity
 from bursty.studies.word_counts import WordCounts, extremes
-from bursty.text.copies import bags, first_copies
+from bursty.text.copies import first_equal_rows
 
 
 class Probe(NamedTuple):
@@ -53,14 +53,14 @@ def burstiness_tables(
 def one_split(counts: Any, words: list[str], labels: Sequence[str], seed: int) -> Folds:
     """A fifth of any documents held out, copies together. Classes may be of any size or number."""
     classes, numbers = np.unique(np.array(labels, object), return_inverse=True)
-    originals = first_copies(bags(counts))
+    originals = first_equal_rows(counts)
     if not originals.any():
         raise BurstyError(
             "has only one distinct document, and burstiness lies in how documents differ; "
             "give several, such as a folder of files or a document on each line"
         )
     generator = np.random.default_rng(seed)
-    tested = random_split(np.zeros_like(numbers), originals, 0.2, generator)
+    tested = Strata(np.zeros_like(numbers), originals, favour_small=True).hold_out(0.2, generator)
     kept = np.array([counts[~tested].getnnz(axis=0), counts.getnnz(axis=0)]) > 0
     return Folds(counts, words, numbers, classes.tolist(), tested[None], kept, fixed=False)
 

@@ -8,7 +8,8 @@ from scipy.special import rel_entr
 from sklearn.metrics import normalized_mutual_info_score
 
 from bursty.documents.clustering import cluster
-from bursty.documents.counts import Counts, as_counts, class_totals, presence
+from bursty.documents.counts import Counts, as_counts
+from bursty.documents.telling_words import ClassWords, telling_words
 from bursty.evaluation.folds import Folds
 from bursty.runtime.arrays import Array
 
@@ -37,12 +38,13 @@ def describe_clusters(
     counts: Counts, assignments: Array, words: Sequence[str], top: int
 ) -> pd.DataFrame:
     """Each cluster's size, and the words that set it apart: its largest terms of KL divergence."""
-    sizes = np.bincount(assignments)
-    totals = class_totals(presence(as_counts(counts)), assignments, len(sizes))
-    overall = totals.sum(axis=0) / totals.sum()
-    rows = []
-    for number, (size, own) in enumerate(zip(sizes, totals, strict=True)):
-        terms = rel_entr(own / max(own.sum(), 1), overall)
-        best = np.argsort(-terms, kind="stable")[:top]
-        rows.append((number, size, " ".join(words[word] for word in best if terms[word] > 0)))
+    counts = as_counts(counts)
+
+    def divergence(own: ClassWords) -> Array:
+        return np.asarray(rel_entr(own.inside / own.inside.sum(), own.everywhere / counts.nnz))
+
+    rows = [
+        (best.label, best.size, " ".join(words[word] for word in best.words))
+        for best in telling_words(counts, assignments, divergence, top)
+    ]
     return pd.DataFrame(rows, columns=["cluster", "documents", "words"])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from bursty.evaluation.folds import Folds
 from bursty.runtime.arrays import Array
-from bursty.text.copies import bags, first_copies
+from bursty.text.copies import first_equal_rows
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS, FIRST_WORD, UNK
 
@@ -44,7 +44,7 @@ def describe_labelled(folds: Folds) -> dict[str, Any]:
         "median_class": np.median(sizes),
         "largest_class": sizes.max(),
         "vocabulary": folds.kept[-1].sum(),
-        "duplicates": len(folds.labels) - len(np.unique(first_copies(bags(folds.counts)))),
+        "duplicates": len(folds.labels) - len(np.unique(first_equal_rows(folds.counts))),
         "note": f"{splits}, testing {tested:,.0f} documents",
     }
 

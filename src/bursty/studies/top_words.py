@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from bursty.documents.telling_words import ClassWords, telling_words
 from bursty.evaluation.folds import Folds
 
 TOP = 10
@@ -18,16 +18,11 @@ def top_words(corpus: str, folds: Folds) -> pd.DataFrame:
     This describes the whole corpus. No classifier sees it.
     """
     counts, words = folds.whole()
-    documents = len(folds.labels)
-    members = sparse.csr_matrix((np.ones(documents), (folds.labels, np.arange(documents))))
-    having = (members @ counts.sign()).sorted_indices()
-    in_all = np.asarray(having.sum(axis=0)).ravel()
     rows = []
-    for label, size, own in zip(folds.classes, np.bincount(folds.labels), having, strict=True):
-        inside, outside = own.data / size, (in_all[own.indices] - own.data) / (documents - size)
+    for best in telling_words(counts, folds.labels, ClassWords.lead, TOP, above=-np.inf):
+        label, inside, outside = folds.classes[best.label], best.share_inside, best.share_elsewhere
         giveaway = (inside >= _GIVEAWAY_INSIDE) & (outside <= _GIVEAWAY_OUTSIDE)
-        giveaway &= size >= _GIVEAWAY_DOCUMENTS
-        for rank, i in enumerate(np.argsort(outside - inside, kind="stable")[:TOP], 1):
-            word = words[own.indices[i]]
-            rows.append((corpus, label, rank, word, inside[i], outside[i], giveaway[i]))
+        giveaway &= best.size >= _GIVEAWAY_DOCUMENTS
+        for i, word in enumerate(best.words):
+            rows.append((corpus, label, i + 1, words[word], inside[i], outside[i], giveaway[i]))
     return pd.DataFrame(rows, columns=_COLUMNS)

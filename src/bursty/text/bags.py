@@ -23,9 +23,7 @@ def count_matrix(store: TokenStore, columns: Array | None = None) -> csr_matrix:
     width = len(column_of if columns is None else columns)
     rows = np.zeros(store.n_documents + 1, np.int64)
     indices, counts = np.empty(len(store.tokens), np.int32), np.empty(len(store.tokens), np.int32)
-    _count(
-        store.tokens, store.documents, column_of, np.zeros(width, np.int32), rows, indices, counts
-    )
+    _count(store.tokens, store.documents, column_of, width, (rows, indices, counts))
     unsorted = csr_matrix(
         (counts[: rows[-1]], indices[: rows[-1]], rows), shape=(store.n_documents, width)
     )
@@ -35,14 +33,10 @@ def count_matrix(store: TokenStore, columns: Array | None = None) -> csr_matrix:
 
 @kernel
 def _count(
-    tokens: Array,
-    documents: Array,
-    column_of: Array,
-    tally: Array,
-    rows: Array,
-    indices: Array,
-    counts: Array,
+    tokens: Array, documents: Array, column_of: Array, width: int, csr: tuple[Array, Array, Array]
 ) -> None:
+    rows, indices, counts = csr
+    tally = np.zeros(width, np.int32)
     size = 0
     for document in range(len(documents) - 1):
         for position in range(documents[document], documents[document + 1]):

@@ -4,7 +4,7 @@ A batch is cut at ASCII white space into spellings, which are numbered. Only the
 spellings that the vocabulary lacks go through the tokenizer's Unicode rules.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ from bursty.records.document import Document
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.jit import kernel
+from bursty.text.guard import checked_texts
 from bursty.text.interning import ABSENT, Interner, spans_of
 from bursty.text.spans import BREAKS, END_OF_TEXT, split
 from bursty.text.tokenizers import SPACE, TOKENIZERS
@@ -56,11 +57,8 @@ def batches(documents: Texts) -> Iterator[Batch]:
     texts: list[str] = []
     closing: list[int] = []
     size = 0
-    # Iterating over a table or a dict would quietly give its column names or keys.
-    is_table = isinstance(documents, Mapping) or getattr(documents, "ndim", 1) != 1
-    if is_table or not isinstance(documents, Iterable):
-        raise BurstyError(f"give a list or one column of texts, not a {type(documents).__name__}")
-    for number, document in enumerate([documents] if isinstance(documents, str) else documents):
+    given = [documents] if isinstance(documents, str) else checked_texts(documents)
+    for number, document in enumerate(given):
         if isinstance(document, str):
             text, continues = document, False
         elif isinstance(document, Document):

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.text.bags import choose_columns, count_matrix
+from bursty.text.guard import checked_texts
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 
@@ -70,9 +71,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(self.vocabulary_.words[FIRST_WORD:], dtype=object)
 
     def _tokenize(self, X: Iterable[str], vocabulary: Vocabulary | None) -> TokenStore:
-        if isinstance(X, str):
-            raise BurstyError("give a list of documents, not one string")
-        return tokenize(X, self.tokenizer, vocabulary)
+        return tokenize(checked_texts(X), self.tokenizer, vocabulary)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

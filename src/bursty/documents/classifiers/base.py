@@ -2,7 +2,6 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -131,13 +130,6 @@ def _refuse_missing(labels: Any) -> None:
                 f"the label at position {position} is missing (None or NaN); "
                 "give that document one, or remove it"
             )
-
-
-def list_of_texts(texts: Iterable[str]) -> list[str]:
-    # Iterating over these would quietly give characters, keys, column names or rows of counts.
-    if isinstance(texts, str | Mapping) or getattr(texts, "ndim", 1) != 1:
-        raise BurstyError("give a list or one column of texts, not one string, a table or counts")
-    return list(texts)
 
 
 def log_priors(labels: Array) -> Array:

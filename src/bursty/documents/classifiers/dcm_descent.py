@@ -6,6 +6,7 @@ log Gamma(alpha_wc + x_w) - log Gamma(alpha_wc), and only the document's own wor
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,24 +25,35 @@ _NEGLIGIBLE_ERROR = 0.01
 _BIAS_RATE = 0.1
 
 
+class Documents(NamedTuple):
+    """Counts in CSR form, then each row's class and the factor on its log-probabilities."""
+
+    edges: Array
+    words: Array
+    counts: Array
+    labels: Array
+    scales: Array
+
+
+class Steps(NamedTuple):
+    rates: Array
+    """Each word's step size."""
+    gain: float
+    """Makes up for the counts that are dropped."""
+    margin: float
+    """What the true class has to win by."""
+
+
 @kernel
 def descend(
-    documents: tuple[Array, Array, Array, Array, Array],
-    order: Array,
-    kept: Array,
-    rates: Array,
-    gain: float,
-    margin: float,
-    alpha: Array,
-    bias: Array,
+    documents: Documents, order: Array, kept: Array, steps: Steps, alpha: Array, bias: Array
 ) -> None:
     """One pass over the rows `order`, changing `alpha` [words, classes] and `bias` in place.
 
-    `documents` holds CSR edges, words and counts, then each row's label and scale. Only the counts
-    marked in `kept` are seen, and `gain` makes up for the others. `rates` gives each word's step
-    size. The true class has to win by `margin`.
+    Only the counts marked in `kept` are seen.
     """
     edges, words, counts, labels, scales = documents
+    rates, gain, margin = steps
     classes = len(bias)
     scores, products = np.empty(classes), np.empty(classes)
     errors, slopes = np.empty(classes, np.float32), np.empty(classes, np.float32)

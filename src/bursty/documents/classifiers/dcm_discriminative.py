@@ -1,15 +1,15 @@
 """DCMs trained to tell the classes apart. docs/classifiers.md gives the method in full."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from bursty.documents.classifiers.base import log_priors
 from bursty.documents.classifiers.dcm import PolyaClassifier
-from bursty.documents.classifiers.dcm_descent import descend
-from bursty.documents.classifiers.tuning import calibrate, check_candidates, check_seed, inner_folds
+from bursty.documents.classifiers.dcm_descent import Documents, Steps, descend
+from bursty.documents.classifiers.tuning import Choice, check_candidates, check_seed, grid_search
 from bursty.documents.counts import Counts, class_totals, presence, used_columns
 from bursty.documents.dcm_score import sequence_log_probabilities
 from bursty.runtime.arrays import Array
@@ -59,9 +59,8 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
             raise BurstyError(f"epochs must be a whole number from 1 up, not {self.epochs!r}")
         check_candidates("shrinkages", self.shrinkages, lambda a: 0 <= a <= 1, "from 0 to 1")
         check_seed(self.random_state)
-        steps: list[Callable[[Counts, Array], Any]] = [self._train, self._tune]
-        fitted, tuned = ordered_map(lambda step: step(counts, labels), steps)
-        self.shrinkage_, factor = map(float, tuned)
+        jobs: list[Callable[[Counts, Array], Any]] = [self._train, self._tune]
+        fitted, (self.shrinkage_, factor) = ordered_map(lambda job: job(counts, labels), jobs)
         trained, generative, bias = fitted
         alpha = np.empty((len(bias), counts.shape[1] + 1), order="F")
         alpha[:, :-1] = _blend(trained, generative, self.shrinkage_).T
@@ -78,7 +77,7 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
         return scores
 
     def _scale(self, counts: Counts) -> Array:
-        return self.scale_ * _length_scales(counts)
+        return np.asarray(self.scale_ * _length_scales(counts))
 
     def word_weights(self) -> Array:
         return super().word_weights()[:, :-1]
@@ -89,12 +88,13 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
         frequencies = np.ascontiguousarray(frequencies.T, np.float32)
         generative = _log_ratios(frequencies)
         rates = _RATE / _SCALE**2 * _freedom(frequencies, len(labels))
-        documents = (
-            counts.indptr.astype(np.int64),
-            counts.indices.astype(np.int64),
-            np.array(counts.data),
-            labels.astype(np.int64),
-            _SCALE * _length_scales(counts),
+        steps = Steps(rates, gain=1 / (1 - _DROPOUT), margin=_MARGIN)
+        documents = Documents(
+            edges=counts.indptr.astype(np.int64),
+            words=counts.indices.astype(np.int64),
+            counts=np.array(counts.data),
+            labels=labels.astype(np.int64),
+            scales=_SCALE * _length_scales(counts),
         )
         generator = np.random.default_rng(self.random_state)
         alpha, bias = _NEUTRAL * np.exp(_START * generative), log_priors(labels)
@@ -103,32 +103,33 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
         for epoch in range(self.epochs):
             order = generator.permutation(len(labels))
             kept = generator.integers(256, size=counts.nnz, dtype=np.uint8) >= int(256 * _DROPOUT)
-            descend(documents, order, kept, rates, 1 / (1 - _DROPOUT), _MARGIN, alpha, bias)
+            descend(documents, order, kept, steps, alpha, bias)
             if epoch in averaged:
                 mean_log_alpha += np.log(alpha)
                 mean_bias += bias
         trained = mean_log_alpha / len(averaged) - math.log(_NEUTRAL)
         return trained, generative, mean_bias / len(averaged)
 
-    def _tune(self, counts: Counts, labels: Array) -> tuple[float, float]:
-        """The shrinkage, and the factor that calibrates the scores."""
-        folds, truth = [], np.zeros(0, int)
-        for train, held in inner_folds(counts, labels, seed=self.random_state):
-            trained, generative, bias = self._train(counts[train], labels[train])
-            tested, words = used_columns(counts[held])
-            trained, generative = trained[words], generative[words]
-            scales, by_word = _SCALE * _length_scales(tested)[:, None], tested.tocsc()
-            alphas = (_blend(trained, generative, each).T for each in self.shrinkages)
+    def _tune(self, counts: Counts, labels: Array) -> Choice:
+        return grid_search(
+            self.shrinkages,
+            self._trial,
+            counts,
+            labels,
+            seed=self.random_state,
+            goal="calibrated log-loss",
+            enough_held_out=_ENOUGH_HELD_OUT,
+        )
+
+    def _trial(self, counts: Counts, labels: Array, held: Counts) -> Iterator[Array]:
+        trained, generative, bias = self._train(counts, labels)
+        tested, words = used_columns(held)
+        trained, generative = trained[words], generative[words]
+        scales, by_word = _SCALE * _length_scales(tested)[:, None], tested.tocsc()
+        for shrinkage in self.shrinkages:
+            alpha = _blend(trained, generative, shrinkage).T
             # Any precision will do, since it is shared.
-            scores = (sequence_log_probabilities(by_word, a, np.ones(len(bias))) for a in alphas)
-            folds.append([scales * each + bias for each in scores])
-            truth = np.append(truth, labels[held])
-            if len(truth) >= _ENOUGH_HELD_OUT:
-                break
-        if not folds:
-            return self.shrinkages[0], 1.0
-        factors, losses = np.transpose([calibrate(each, truth) for each in np.hstack(folds)])
-        return self.shrinkages[int(losses.argmin())], factors[losses.argmin()]
+            yield scales * sequence_log_probabilities(by_word, alpha, np.ones(len(bias))) + bias
 
 
 def _length_scales(counts: Counts) -> Array:

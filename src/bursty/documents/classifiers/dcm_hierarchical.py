@@ -1,10 +1,12 @@
 """DCMs that borrow strength from the whole corpus."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from bursty.documents.classifiers.base import log_priors
 from bursty.documents.classifiers.dcm import PolyaClassifier, fit_each_class
-from bursty.documents.classifiers.tuning import check_candidates, correct, inner_folds
+from bursty.documents.classifiers.tuning import check_candidates, grid_search
 from bursty.documents.counts import Counts, used_columns
 from bursty.documents.dcm_fit import fit_alpha
 from bursty.documents.dcm_score import sequence_log_probabilities
@@ -30,23 +32,23 @@ class HierarchicalDCMClassifier(PolyaClassifier):
 
     def _fit(self, counts: Counts, labels: Array) -> None:
         check_candidates("shrinkages", self.shrinkages, lambda a: 0 < a <= 1, "above 0, up to 1")
-        hits = np.zeros(len(self.shrinkages))
-        for train, held in inner_folds(counts, labels, seed=self.random_state):
-            own, corpus = _fit_both_levels(counts[train], labels[train])
-            tested, words = used_columns(counts[held])
-            tested, priors = tested.tocsc(), log_priors(labels[train])
-            precision = np.full(len(own), corpus.sum())
-            own, corpus = np.asfortranarray(own[:, words]), corpus[words]
-            for i, shrinkage in enumerate(self.shrinkages):
-                alpha = own + shrinkage * (corpus - own)
-                scores = sequence_log_probabilities(tested, alpha, precision) + priors
-                hits[i] += correct(scores, labels[held])
-        self.shrinkage_ = float(self.shrinkages[int(hits.argmax())])
+        best = grid_search(self.shrinkages, self._trial, counts, labels, seed=self.random_state)
+        self.shrinkage_ = best.value
         self.alpha_, corpus = _fit_both_levels(counts, labels)
         self.alpha_ *= 1 - self.shrinkage_
         self.alpha_ += self.shrinkage_ * corpus
         self.precision_ = self.alpha_.sum(axis=1)
         self.bias_ = log_priors(labels)
+
+    def _trial(self, counts: Counts, labels: Array, held: Counts) -> Iterator[Array]:
+        own, corpus = _fit_both_levels(counts, labels)
+        tested, words = used_columns(held)
+        tested, priors = tested.tocsc(), log_priors(labels)
+        precision = np.full(len(own), corpus.sum())
+        own, corpus = np.asfortranarray(own[:, words]), corpus[words]
+        for shrinkage in self.shrinkages:
+            alpha = own + shrinkage * (corpus - own)
+            yield sequence_log_probabilities(tested, alpha, precision) + priors
 
 
 def _fit_both_levels(counts: Counts, labels: Array) -> tuple[Array, Array]:

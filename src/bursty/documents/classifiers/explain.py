@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bursty.documents.counts import Counts, document_frequencies
+from bursty.documents.counts import Counts
+from bursty.documents.telling_words import ClassWords, telling_words
 from bursty.runtime.arrays import Array
 
 
@@ -32,13 +33,13 @@ def rank_words(weights: Array, counts: Counts, labels: Array, top: int) -> Array
     By weight alone they would be words seen once. So a word's weight above the average class's is
     multiplied by how much more of the class's documents have it than of the others.
     """
-    everywhere, average = document_frequencies(counts), weights.mean(axis=0)
+    average = weights.mean(axis=0)
+
+    def merit(own: ClassWords) -> Array:
+        excess = weights[own.label, own.words] - average[own.words]
+        return np.asarray(np.maximum(own.lead(), 0) * excess)
+
     ranked = np.full((len(weights), top), -1, np.int32)
-    for label, size in enumerate(np.bincount(labels)):
-        words, inside = np.unique(counts[labels == label].indices, return_counts=True)
-        lead = inside / size - (everywhere[words] - inside) / (len(labels) - size)
-        merit = lead * (weights[label, words] - average[words])
-        candidates = np.flatnonzero((lead > 0) & (merit > 0))
-        best = candidates[np.argsort(-merit[candidates], kind="stable")[:top]]
-        ranked[label, : len(best)] = words[best]
+    for best in telling_words(counts, labels, merit, top):
+        ranked[best.label, : len(best.words)] = best.words
     return ranked

@@ -1,10 +1,12 @@
 """Multinomial naive Bayes, the model that takes every occurrence of a word as independent."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
 from bursty.documents.classifiers.base import LinearClassifier, check_smoothing, log_priors
-from bursty.documents.classifiers.tuning import check_candidates, correct, inner_folds
+from bursty.documents.classifiers.tuning import check_candidates, grid_search
 from bursty.documents.counts import Counts, class_totals, used_columns
 from bursty.runtime.arrays import Array
 
@@ -35,21 +37,18 @@ class TunedMultinomialClassifier(LinearClassifier):
 
     def _fit(self, counts: Counts, labels: Array) -> None:
         check_candidates("pseudocounts", self.pseudocounts, lambda a: 0 < a < np.inf, "above 0")
-        hits = np.zeros(len(self.pseudocounts))
-        for train, held in inner_folds(counts, labels, seed=self.random_state):
-            hits += self._test(counts[train], labels[train], counts[held], labels[held])
-        self.pseudocount_ = float(self.pseudocounts[int(hits.argmax())])
+        best = grid_search(self.pseudocounts, self._trial, counts, labels, seed=self.random_state)
+        self.pseudocount_ = best.value
         self.weights_, self.bias_ = _fit_multinomial(counts, labels, self.pseudocount_)
 
-    def _test(self, counts: Counts, labels: Array, held: Counts, truth: Array) -> Array:
-        """Correct answers by pseudocount. MultinomialNB would count again for each."""
+    def _trial(self, counts: Counts, labels: Array, held: Counts) -> Iterator[Array]:
+        """Scores by pseudocount. MultinomialNB would count again for each."""
         tested, words = used_columns(held)
         totals = class_totals(counts[:, words], labels, len(self.classes_)).T.copy()
-        sizes, hits = np.bincount(labels, counts.sum(axis=1)), []
+        sizes = np.bincount(labels, counts.sum(axis=1))
         for pseudocount in self.pseudocounts:
             weights = np.log((totals + pseudocount) / (sizes + pseudocount * counts.shape[1]))
-            hits.append(correct(tested @ weights + log_priors(labels), truth))
-        return np.array(hits)
+            yield tested @ weights + log_priors(labels)
 
 
 def _fit_multinomial(counts: Counts, labels: Array, pseudocount: float) -> tuple[Array, Array]:

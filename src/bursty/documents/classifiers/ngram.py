@@ -10,13 +10,14 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from bursty.documents.classifiers.base import StringClassifier, list_of_texts, log_priors
+from bursty.documents.classifiers.base import StringClassifier, log_priors
 from bursty.lm.ngram.backoff import Backoff
 from bursty.lm.ngram.model import NgramModel
 from bursty.lm.perplexity import sums_between
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.parallel import ordered_map
+from bursty.text.guard import checked_texts
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.vocabulary import BOS, EOS, FIRST_WORD, UNK, Vocabulary
 
@@ -43,7 +44,7 @@ class NgramClassifier(StringClassifier):
                 "mle has no smoothing, so no class can produce a document with a new n-gram; "
                 "choose another method"
             )
-        store = X if isinstance(X, TokenStore) else tokenize(list_of_texts(X), self.tokenizer)
+        store = X if isinstance(X, TokenStore) else tokenize(checked_texts(X), self.tokenizer)
         labels = self._number_classes(y, store.n_documents)
         store = store.with_vocabulary(store.frequent_words())
         with _each_note_once():
@@ -90,7 +91,7 @@ class NgramClassifier(StringClassifier):
     def _tokenize(self, X: Iterable[str] | TokenStore) -> TokenStore:
         vocabulary = self._open()[0]
         if not isinstance(X, TokenStore):
-            return tokenize(list_of_texts(X), self.tokenizer_, vocabulary)
+            return tokenize(checked_texts(X), self.tokenizer_, vocabulary)
         if X.tokenizer != self.tokenizer_:
             raise BurstyError(
                 f"the text was tokenized by {X.tokenizer} and the training text by "

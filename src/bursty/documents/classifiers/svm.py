@@ -1,5 +1,7 @@
 """The discriminative baseline: a linear support vector machine on tf-idf."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -7,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 from bursty.documents.classifiers.base import LinearClassifier
 from bursty.documents.classifiers.tfidf import unit_tfidf
-from bursty.documents.classifiers.tuning import calibrate, check_candidates, correct, inner_folds
+from bursty.documents.classifiers.tuning import check_candidates, grid_search
 from bursty.documents.counts import Counts
 from bursty.runtime.arrays import Array
 
@@ -27,20 +29,24 @@ class SVMClassifier(LinearClassifier):
 
     def _fit(self, counts: Counts, labels: Array) -> None:
         check_candidates("costs", self.costs, lambda cost: 0 < cost < np.inf, "above 0")
-        scores = np.zeros((len(self.costs), len(labels), len(self.classes_)))
-        tested = np.zeros(len(labels), bool)
-        for train, held in inner_folds(counts, labels, seed=self.random_state):
-            self.idf_ = TfidfTransformer().fit(counts[train]).idf_
-            features, tested[held] = self._features(counts), True
-            for i, cost in enumerate(self.costs):
-                weights, bias = self._separate(features[train], labels[train], cost)
-                scores[i, held] = features[held] @ weights.T + bias
-        best = int(np.argmax([correct(each[tested], labels[tested]) for each in scores]))
-        self.cost_ = float(self.costs[best])
-        self.scale_ = calibrate(scores[best, tested], labels[tested])[0] if tested.any() else 1.0
+        self.cost_, self.scale_ = grid_search(
+            self.costs,
+            self._trial,
+            counts,
+            labels,
+            seed=self.random_state,
+            goal="accuracy, then calibrate",
+        )
         self.idf_ = TfidfTransformer().fit(counts).idf_
         weights, bias = self._separate(self._features(counts), labels, self.cost_)
         self.weights_, self.bias_ = np.asfortranarray(self.scale_ * weights), self.scale_ * bias
+
+    def _trial(self, counts: Counts, labels: Array, held: Counts) -> Iterator[Array]:
+        self.idf_ = TfidfTransformer().fit(counts).idf_
+        features, tested = self._features(counts), self._features(held)
+        for cost in self.costs:
+            weights, bias = self._separate(features, labels, cost)
+            yield tested @ weights.T + bias
 
     def _features(self, counts: Counts) -> Counts:
         # 1 + log(x), continued below 1 by its tangent, so that fractional counts stay positive.

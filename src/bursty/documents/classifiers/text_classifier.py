@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
-from bursty.documents.classifiers.base import StringClassifier, list_of_texts
+from bursty.documents.classifiers.base import StringClassifier
 from bursty.documents.classifiers.explain import Evidence, Explanation, rank_words
 from bursty.documents.classifiers.registry import (
     DEFAULT_CLASSIFIER,
@@ -21,6 +21,7 @@ from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
+from bursty.text.guard import checked_texts
 from bursty.text.store import tokenize
 from bursty.text.vectorizer import Vectorizer
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
@@ -55,7 +56,7 @@ class TextClassifier(StringClassifier):
         if "tokenizer" in (self.parameters or {}):
             raise BurstyError("give `tokenizer` to TextClassifier itself, not in `parameters`")
         estimator: Any = make_classifier(self.model, **(self.parameters or {}))
-        texts = list_of_texts(X)
+        texts = list(checked_texts(X))
         self.vectorizer_ = self._make_vectorizer()
         counts = self.vectorizer_.fit_transform(texts)
         labels = self._number_classes(y, counts.shape[0])
@@ -65,7 +66,7 @@ class TextClassifier(StringClassifier):
         return self
 
     def class_scores(self, X: Iterable[str]) -> Array:
-        features = self._features(list_of_texts(X))
+        features = self._features(checked_texts(X))
         if self._reads_order:
             known = np.append(0, np.cumsum(features.tokens >= FIRST_WORD))[features.documents]
         else:
@@ -82,7 +83,7 @@ class TextClassifier(StringClassifier):
         return next(self.explain_each([text]))
 
     def explain_each(self, texts: Iterable[str]) -> Iterator[Explanation]:
-        texts = list_of_texts(texts)
+        texts = list(checked_texts(texts))
         all_scores, counts = self.class_scores(texts), as_counts(self.vectorizer_.transform(texts))
         words = self.vectorizer_.vocabulary_.words[FIRST_WORD:]
         for row, (text, scores) in enumerate(zip(texts, all_scores, strict=True)):

@@ -1,16 +1,28 @@
-"""Tuning inside the training data: inner folds, and calibration of held-out scores."""
+"""Tuning inside the training data: a grid search on inner folds, and calibration."""
 
+import math
 import numbers
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp
 
 from bursty.documents.counts import Counts
+from bursty.documents.splitting import Strata
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
+from bursty.text.copies import first_equal_rows
+
+Trial: TypeAlias = Callable[[Counts, Array, Counts], Iterable[Array]]
+"""Trains on counts and labels, and gives each candidate's scores of the held-out counts."""
+
+
+class Choice(NamedTuple):
+    value: float
+    factor: float = 1.0
+    """What calibrates the scores, if that was asked for."""
 
 
 def check_seed(seed: object) -> None:
@@ -29,12 +41,37 @@ def check_candidates(
         raise BurstyError(f"{name} must be a list of numbers {in_words}, not {values!r}")
 
 
-def copy_groups(counts: Counts) -> Array:
-    """For each document, the row of the first one with the same counts."""
-    # Equal rows have equal projections. A chance tie would only keep two documents together.
-    projections = counts @ np.random.default_rng(0).random(counts.shape[1])
-    _, first, group = np.unique(projections, return_index=True, return_inverse=True)
-    return np.asarray(first[group])
+def grid_search(
+    candidates: Sequence[float],
+    trial: Trial,
+    counts: Counts,
+    labels: Array,
+    *,
+    seed: int | None,
+    goal: Literal["accuracy", "accuracy, then calibrate", "calibrated log-loss"] = "accuracy",
+    enough_held_out: float = math.inf,
+) -> Choice:
+    """The candidate that best meets `goal` on the inner folds. Ties go to the earliest."""
+    hits, rows = np.zeros(len(candidates)), np.zeros(0, int)
+    kept: list[list[Array]] = [[] for _ in candidates]
+    for train, held in inner_folds(counts, labels, seed=seed):
+        for i, scores in enumerate(trial(counts[train], labels[train], counts[held])):
+            hits[i] += np.count_nonzero(scores.argmax(axis=1) == labels[held])
+            # With many classes the scores are large, and only calibration needs them.
+            if goal != "accuracy":
+                kept[i].append(scores)
+        rows = np.append(rows, held)
+        if len(rows) >= enough_held_out:
+            break
+    best = int(hits.argmax())
+    if goal == "accuracy" or not len(rows):
+        return Choice(float(candidates[best]))
+    if goal == "accuracy, then calibrate":
+        order = np.argsort(rows)
+        factor, _ = calibrate(np.vstack(kept[best])[order], labels[rows[order]])
+        return Choice(float(candidates[best]), factor)
+    factors, losses = np.transpose([calibrate(np.vstack(each), labels[rows]) for each in kept])
+    return Choice(float(candidates[losses.argmin()]), float(factors[losses.argmin()]))
 
 
 def inner_folds(
@@ -46,22 +83,14 @@ def inner_folds(
     may give fewer folds than were asked for, or none.
     """
     check_seed(seed)
-    groups = copy_groups(counts)
-    leaders = np.random.default_rng(seed).permutation(np.unique(groups))
-    leaders = leaders[np.argsort(labels[leaders], kind="stable")]
-    fold_of_leader = np.empty(len(labels), np.int64)
-    fold_of_leader[leaders] = np.arange(len(leaders)) % folds
+    groups = first_equal_rows(counts)
+    dealt = Strata(labels, groups, favour_small=False).deal(folds, np.random.default_rng(seed))
     for fold in range(folds):
-        held = fold_of_leader[groups] == fold
+        held = dealt == fold
         emptied = ~np.isin(labels, labels[~held])
         held &= ~np.isin(groups, groups[emptied])
         if held.any():
             yield np.flatnonzero(~held), np.flatnonzero(held)
-
-
-def correct(scores: Array, labels: Array) -> int:
-    """How many documents' own classes have their highest score."""
-    return int(np.count_nonzero(scores.argmax(axis=1) == labels))
 
 
 def calibrate(scores: Array, labels: Array) -> tuple[float, float]:
