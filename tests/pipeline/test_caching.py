@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import shutil
 import signal
@@ -122,18 +123,59 @@ def test_an_edited_corpus_is_read_again(run):
     }
 
 
+def with_code_added(folder, additions):
+    """An environment that imports a copy of the package, with text added to some of its files."""
+    shutil.copytree(PACKAGE, folder / "bursty", ignore=shutil.ignore_patterns("__pycache__"))
+    for name, text in additions.items():
+        path = folder / "bursty" / name
+        path.write_text(f"{path.read_text('utf-8')}{text}\n", "utf-8")
+    return os.environ | {"PYTHONPATH": str(folder)}
+
+
 def test_an_edit_to_one_model_reruns_that_model(run, tmp_path):
-    package = tmp_path / "bursty"
-    shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__"))
-    # dcm.py imports dcm_score.py.
-    edits = {"dcm_score.py": "EDITED = 1", "classifiers/multinomial.py": "# Only a comment."}
-    for name, line in edits.items():
-        # Unlike "a", this fails if the file has moved.
-        with open(package / "documents" / name, "r+") as source:
-            source.seek(0, os.SEEK_END)
-            print(line, file=source)
-    jobs = planned(run.folder, run.config, *TARGETS, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    edits = {
+        "documents/dcm_score.py": "EDITED = 1",
+        "documents/classifiers/multinomial.py": "# Only a comment.",
+        "lm/adaptive/mixer.py": "EDITED = 1",
+    }
+    jobs = planned(run.folder, run.config, *TARGETS, env=with_code_added(tmp_path, edits))
     assert jobs == {"fit_classifier topics dcm 0-1", *SUMMARIES}
+
+
+UNIFORM = """
+import numpy as np
+from bursty.studies.lm_scores import Fitted
+from bursty.text.vocabulary import BOS
+
+class Uniform:
+    def log10_probabilities(self, text):
+        return np.where(text.tokens == BOS, 0, -np.log10(len(text.vocabulary) - 1))
+
+    def save(self, path):
+        open(path, "w").close()
+
+def fit(corpus, method, order):
+    return Fitted(Uniform(), tuned=False)
+"""
+
+
+def test_a_new_kind_of_language_model_is_one_entry_and_gets_an_interval(run, tmp_path):
+    entry = """KINDS["uniform"] = KIND_OF["uniform"] = Kind("bursty.uniform", ("uniform",), 1)"""
+    env = with_code_added(tmp_path, {"studies/lm_kinds.py": entry})
+    (tmp_path / "bursty/uniform.py").write_text(UNIFORM)
+    folder = shutil.copytree(run.folder, tmp_path / "work")
+    change = {"language_models": {"methods": ["uniform", "katz"], "baselines": ["katz"]}}
+    arguments = folder, merged(run.config, change), "results/tables/perplexity.csv"
+    assert snakemake(*arguments, env=env).count("rule fit_lm:") == 1
+
+    katz, uniform = read_table(folder / "results/tables/perplexity.csv")["perplexity"]
+    (row,) = read_table(folder / "results/tables/perplexity_differences.csv").itertuples()
+    assert (row.method, row.baseline) == ("uniform", "katz")
+    assert row.difference == pytest.approx(math.log2(uniform / katz))
+    assert 0 < row.low < row.difference < row.high
+
+    (tmp_path / "bursty/uniform.py").write_text(UNIFORM + "EDITED = 1")
+    assert planned(*arguments, env=env) == {"fit_lm prose uniform", "perplexity_tables"}
 
 
 def test_a_killed_run_on_two_cores_resumes_to_the_tables_of_one_core(run):

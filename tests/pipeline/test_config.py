@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from bursty.pipeline.config import load_config, protocol_of, read_claims
+from bursty.pipeline.config import lm_methods, load_config, protocol_of, read_claims
 from bursty.pipeline.location import ROOT
 from bursty.runtime.errors import BurstyError
 
@@ -15,6 +15,9 @@ MINE = {"task": "classification", "path": "a.csv"}
         ({"sead": 1}, "unknown key 'sead'; did you mean 'seed'"),
         ({"classification": {"model": []}}, "'classification.model'; did you mean 'models'"),
         ({"classification": {"models": ["dmc"]}}, "models: unknown name 'dmc'; did you mean 'dcm'"),
+        ({"language_models": {"methods": ["kats"]}}, "unknown name 'kats'; did you mean 'katz'"),
+        ({"language_models": {"baselines": ["mle-tuned"]}}, "baselines: unknown name 'mle-tuned'"),
+        ({"language_models": {"methods": ["adaptive"]}}, "name a smoothing method"),
         ({"corpora": {"r8": {"protocol": {"split": 3}}}}, "'corpora.r8.protocol.split'"),
         ({"corpora": {"a": {**MINE, "lable_column": "y"}}}, "'corpora.a.lable_column'"),
         ({"corpora": {"a": {"path": "a.csv"}}}, "corpora.a: 'task' is a required"),
@@ -27,6 +30,13 @@ MINE = {"task": "classification", "path": "a.csv"}
 def test_mistakes_are_named(given, message):
     with pytest.raises(BurstyError, match=re.escape(message)):
         load_config(ROOT, given)
+
+
+@pytest.mark.parametrize("listed", [["katz"], ["adaptive", "katz"]])
+@pytest.mark.parametrize(("enabled", "methods"), [(True, ["katz", "adaptive"]), (False, ["katz"])])
+def test_one_setting_decides_on_the_adaptive_model(listed, enabled, methods):
+    given = {"language_models": {"methods": listed}, "adaptive": {"enabled": enabled}}
+    assert lm_methods(load_config(ROOT, given)) == methods
 
 
 def test_a_setting_of_another_task_is_refused():

@@ -8,14 +8,15 @@ BURSTINESS_TABLES = [
     "bursty_words",
     "urn_samples",
 ]
-GATHERED_TABLES = [*BURSTINESS_TABLES, "clustering", "similarity"]
 
 for name in config["burstiness"]["words"]:
     if name not in config["corpora"]:
         raise WorkflowError(f"bursty: error: burstiness.words.{name}: no such corpus")
 
-if DOCUMENT_CORPORA:
-    TABLES += GATHERED_TABLES
+for table in [*BURSTINESS_TABLES, "clustering", "similarity"]:
+    gather(table, f"results/scores/{{corpus}}/documents/{table}.csv", DOCUMENT_CORPORA)
+    if DOCUMENT_CORPORA:
+        TABLES.append(table)
 
 
 rule burstiness:
@@ -83,21 +84,3 @@ rule similarity:
         settings=settings("similarity") | {"seed": config["seed"]},
     script:
         "../scripts/similarity.py"
-
-
-rule gather_document_table:
-    input:
-        expand("results/scores/{corpus}/documents/{{table}}.csv", corpus=DOCUMENT_CORPORA),
-    output:
-        "results/tables/{table}.csv",
-    log:
-        "results/logs/gather_document_table/{table}.log",
-    wildcard_constraints:
-        table=one_of(GATHERED_TABLES),
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        code=code("gather_tables.py"),
-    script:
-        "../scripts/gather_tables.py"

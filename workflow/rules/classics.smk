@@ -9,8 +9,8 @@ if config["chomsky"]["corpus"] in AVAILABLE:
 if LANGUAGE_CORPORA:
     TABLES += ["sparsity", "good_sentences"]
 
-# Each method once: tuned, where the smoothing study has it both ways.
-JUDGES = [method for method in LM["methods"] if f"{method}-tuned" not in LM["methods"]]
+# Each smoothing method once: tuned, where the comparison has it both ways.
+JUDGES = [method for method in SMOOTHERS if f"{method}-tuned" not in SMOOTHERS]
 
 
 rule markov:
@@ -112,19 +112,5 @@ rule good_sentences:
         "../scripts/good_sentences.py"
 
 
-rule gather_classic_table:
-    input:
-        expand("results/scores/{corpus}/classics/{{table}}.csv", corpus=LANGUAGE_CORPORA),
-    output:
-        "results/tables/{table}.csv",
-    log:
-        "results/logs/gather_classic_table/{table}.log",
-    wildcard_constraints:
-        table="sparsity|good_sentences",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        code=code("gather_tables.py"),
-    script:
-        "../scripts/gather_tables.py"
+gather("sparsity", rules.sparsity.output, LANGUAGE_CORPORA)
+gather("good_sentences", rules.good_sentences.output, LANGUAGE_CORPORA)

@@ -45,8 +45,8 @@ LM_PARTS = {
 # Each study adds to these what the targets `all` and `extras` make.
 TABLES, TARGETS = [], []
 EXTRA_TABLES, EXTRAS = [], []
-# Files of further rows for perplexity.csv.
-PERPLEXITY_PARTS = []
+# For each table that is made one corpus at a time, the files to join.
+GATHERED = {}
 
 
 wildcard_constraints:
@@ -82,6 +82,11 @@ def settings(section, *keys):
 def protocol(*keys):
     """A param with some keys of the protocol of the job's corpus."""
     return lambda wildcards: {key: PROTOCOLS[wildcards.corpus][key] for key in keys}
+
+
+def gather(table, pattern, corpora):
+    """Have results/tables/<table>.csv made by joining a rule's output for each corpus."""
+    GATHERED[table] = expand(pattern, corpus=corpora)
 
 
 def memory(per_input_byte):

@@ -1,9 +1,16 @@
-# The smoothing study: n-grams are counted in shards and merged, and each method is fitted to them.
+# The comparison of language models. N-grams are counted in shards and merged. One rule then fits
+# every method, whatever its kind, and the tables are made from the scores that it keeps.
+
+from bursty.lm.ngram.smoothing import DEFAULT_SMOOTHING
+from bursty.pipeline.config import lm_methods
+from bursty.studies.lm_kinds import KIND_OF, KINDS
 
 LM = config["language_models"]
 LM_ORDERS = sorted(LM["orders"])
+LM_METHODS = lm_methods(config)
+SMOOTHERS = [method for method in LM_METHODS if method in KINDS["ngram"].methods]
 CURVE_BASELINE = "jelinek-mercer-tuned"
-CURVE_METHODS = [method for method in LM["methods"] if method.endswith("-tuned")]
+CURVE_METHODS = [method for method in SMOOTHERS if method.endswith("-tuned")]
 if CURVE_METHODS and CURVE_BASELINE not in CURVE_METHODS:
     CURVE_METHODS.append(CURVE_BASELINE)
 
@@ -11,6 +18,9 @@ if LANGUAGE_CORPORA:
     TABLES += ["perplexity", "perplexity_differences"]
     if CURVE_METHODS and LM["curve_orders"]:
         TABLES.append("learning_curve")
+    if "adaptive" in LM_METHODS:
+        TABLES.append("adaptive")
+        EXTRA_TABLES.append("ablation")
 
 
 rule count_ngrams:
@@ -60,21 +70,26 @@ rule merge_counts:
 rule fit_lm:
     input:
         **LM_PARTS,
-        counts=rules.merge_counts.output[0],
+        counts=branch(lambda w: KIND_OF[w.method].reads_counts, rules.merge_counts.output[0]),
     output:
-        model="results/models/{corpus}/ngram/{method}.lm",
-        scores="results/scores/{corpus}/ngram/{method}.scores",
+        model="results/models/{corpus}/{method}.lm",
+        sentences="results/scores/{corpus}/{method}/sentences.scores",
+        tokens="results/scores/{corpus}/{method}/tokens.npy",
     log:
         "results/logs/fit_lm/{corpus}/{method}.log",
+    wildcard_constraints:
+        method=one_of(KIND_OF),
+    priority: lambda wildcards: 10 * KIND_OF[wildcards.method].costly
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(4),
+        mem_mb=lambda w, input, attempt: memory(KIND_OF[w.method].memory)(w, input, attempt),
         runtime=60,
     params:
-        code=code("fit_lm.py"),
-        settings={"orders": LM_ORDERS},
+        code=code("fit_lm.py", lambda w: KIND_OF[w.method].module),
+        module=lambda w: KIND_OF[w.method].module,
+        orders=lambda w: LM_ORDERS[-1:] if KIND_OF[w.method].costly else LM_ORDERS,
     script:
         "../scripts/fit_lm.py"
 
@@ -103,8 +118,13 @@ rule fit_lm_by_size:
 rule perplexity_tables:
     input:
         tests=expand(LM_PARTS["test"], corpus=LANGUAGE_CORPORA),
-        fits=expand(rules.fit_lm.output.scores, corpus=LANGUAGE_CORPORA, method=LM["methods"]),
-        others=PERPLEXITY_PARTS,
+        fits=[
+            rules.fit_lm.output.sentences.format(corpus=corpus, method=method)
+            for kind in KINDS.values()
+            for corpus in LANGUAGE_CORPORA
+            for method in LM_METHODS
+            if method in kind.methods
+        ],
     output:
         perplexity="results/tables/perplexity.csv",
         differences="results/tables/perplexity_differences.csv",
@@ -119,7 +139,8 @@ rule perplexity_tables:
     params:
         code=code("perplexity_tables.py"),
         corpora=LANGUAGE_CORPORA,
-        settings=settings("language_models", "methods", "baselines") | {"seed": config["seed"]},
+        settings=settings("language_models", "baselines")
+        | {"methods": LM_METHODS, "seed": config["seed"]},
     script:
         "../scripts/perplexity_tables.py"
 
@@ -144,3 +165,48 @@ rule learning_curve:
         settings={"methods": CURVE_METHODS, "baseline": CURVE_BASELINE, "seed": config["seed"]},
     script:
         "../scripts/learning_curve.py"
+
+
+rule adaptive_gains:
+    input:
+        test=LM_PARTS["test"],
+        base=expand(rules.fit_lm.output.tokens, method=DEFAULT_SMOOTHING, allow_missing=True)[0],
+        adaptive=expand(rules.fit_lm.output.tokens, method="adaptive", allow_missing=True)[0],
+    output:
+        "results/scores/{corpus}/adaptive/adaptive.csv",
+    log:
+        "results/logs/adaptive_gains/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(10),
+        runtime=10,
+    params:
+        code=code("adaptive_gains.py"),
+    script:
+        "../scripts/adaptive_gains.py"
+
+
+rule ablate_adaptive:
+    input:
+        **LM_PARTS,
+    output:
+        "results/scores/{corpus}/adaptive/ablation.csv",
+    log:
+        "results/logs/ablate_adaptive/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(150),
+        runtime=120,
+    params:
+        code=code("ablate_adaptive.py"),
+        settings={"order": LM_ORDERS[-1]},
+    script:
+        "../scripts/ablate_adaptive.py"
+
+
+gather("adaptive", rules.adaptive_gains.output, LANGUAGE_CORPORA)
+gather("ablation", rules.ablate_adaptive.output, LANGUAGE_CORPORA)

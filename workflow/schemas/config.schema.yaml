@@ -25,39 +25,13 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      methods:
-        <<: *names
-        items: &smoothing
-          enum:
-            - mle
-            - additive
-            - jelinek-mercer
-            - katz
-            - witten-bell
-            - absolute
-            - kneser-ney
-            - modified-kneser-ney
-            - witten-bell-backoff
-            - absolute-backoff
-            - kneser-ney-backoff
-            - modified-kneser-ney-backoff
-            - additive-tuned
-            - jelinek-mercer-tuned
-            - katz-tuned
-            - witten-bell-tuned
-            - absolute-tuned
-            - kneser-ney-tuned
-            - modified-kneser-ney-tuned
-            - witten-bell-backoff-tuned
-            - absolute-backoff-tuned
-            - kneser-ney-backoff-tuned
-            - modified-kneser-ney-backoff-tuned
+      methods: *names
       orders: &orders
         type: array
         items: {type: integer, minimum: 1, maximum: 32}
         minItems: 1
         uniqueItems: true
-      baselines: {type: array, items: *smoothing, uniqueItems: true}
+      baselines: {<<: *names, minItems: 0}
       curve_orders: {<<: *orders, minItems: 0}
       curve_shares: {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 1}, minItems: 1}
       shards: *positive

@@ -1,9 +1,8 @@
 from bursty.pipeline.job import job
 from bursty.studies.adaptive import ablation
-from bursty.studies.smoothing import Parts
+from bursty.studies.lm_scores import SplitCorpus
 from bursty.tables import write_table
 
 with job(snakemake):
-    files = snakemake.input
-    parts = Parts.load(snakemake.wildcards.corpus, files.train, files.valid, files.test)
-    write_table(ablation(parts, snakemake.params.settings["order"]), snakemake.output[0])
+    corpus = SplitCorpus.load(snakemake.wildcards.corpus, **snakemake.input)
+    write_table(ablation(corpus, snakemake.params.settings["order"]), snakemake.output[0])

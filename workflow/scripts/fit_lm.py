@@ -1,11 +1,15 @@
-from bursty.lm.ngram.counting.counts import NgramCounts
+from importlib import import_module
+
+import numpy as np
+
 from bursty.pipeline.job import job
-from bursty.studies.smoothing import Parts, by_order
+from bursty.studies.lm_scores import SplitCorpus, fit_and_test
 
 with job(snakemake, show_warnings=False):
-    files, method = snakemake.input, snakemake.wildcards.method
-    parts = Parts.load(snakemake.wildcards.corpus, files.train, files.valid, files.test)
-    counts = NgramCounts.load(files.counts)
-    fits, model = by_order(parts, counts, method, snakemake.params.settings["orders"])
-    model.save(snakemake.output.model)
-    fits.save(snakemake.output.scores)
+    corpus = SplitCorpus.load(snakemake.wildcards.corpus, **snakemake.input)
+    # The rule puts this module in the job's code digest.
+    fit = import_module(snakemake.params.module).fit
+    tested = fit_and_test(fit, corpus, snakemake.wildcards.method, snakemake.params.orders)
+    tested.model.save(snakemake.output.model)
+    tested.sentences.save(snakemake.output.sentences)
+    np.save(snakemake.output.tokens, tested.tokens)

@@ -1,8 +1,9 @@
 from bursty.pipeline.job import job
-from bursty.studies.smoothing import Parts, by_size
+from bursty.studies.lm_scores import SplitCorpus
+from bursty.studies.smoothing import by_size
 
 with job(snakemake, show_warnings=False):
-    files, settings = snakemake.input, snakemake.params.settings
-    parts = Parts.load(snakemake.wildcards.corpus, files.train, files.valid, files.test)
+    corpus = SplitCorpus.load(snakemake.wildcards.corpus, **snakemake.input)
+    settings = snakemake.params.settings
     grid = settings["curve_orders"], settings["curve_shares"]
-    by_size(parts, snakemake.wildcards.method, *grid, settings["seed"]).save(snakemake.output[0])
+    by_size(corpus, snakemake.wildcards.method, *grid, settings["seed"]).save(snakemake.output[0])

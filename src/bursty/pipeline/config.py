@@ -11,6 +11,7 @@ import yaml
 
 from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
 from bursty.runtime.errors import BurstyError
+from bursty.studies.lm_kinds import KIND_OF, KINDS
 
 Config: TypeAlias = dict[str, Any]
 
@@ -45,7 +46,19 @@ def load_config(root: Path, given: Mapping[str, Any]) -> Config:
     _check_names("run_on", config["run_on"], config["corpora"])
     for key in ("models", "baselines"):
         _check_names(f"classification.{key}", config["classification"][key], CLASSIFIER_MODULES)
+    for key in ("methods", "baselines"):
+        _check_names(f"language_models.{key}", config["language_models"][key], KIND_OF)
+    if set(config["language_models"]["methods"]).isdisjoint(KINDS["ngram"].methods):
+        raise BurstyError(
+            "config: language_models.methods: name a smoothing method to compare the others with"
+        )
     return config
+
+
+def lm_methods(config: Config) -> list[str]:
+    """The language models to compare. `adaptive.enabled` alone decides on that one."""
+    listed = [name for name in config["language_models"]["methods"] if name != "adaptive"]
+    return [*listed, "adaptive"] if config["adaptive"]["enabled"] else listed
 
 
 def protocol_of(config: Config, corpus: str) -> Config:

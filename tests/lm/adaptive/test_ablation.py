@@ -5,8 +5,9 @@ import pytest
 from bursty import AdaptiveModel, NgramModel
 from bursty.report.sections import ablation as ablation_section
 from bursty.report.sections import adaptive as adaptive_section
-from bursty.studies.adaptive import ablation, gains, repeats
-from bursty.studies.smoothing import Parts
+from bursty.studies.adaptive import ablation
+from bursty.studies.lm_scores import SplitCorpus
+from bursty.studies.repeats import perplexity_by_repetition, repeats
 from bursty.text.store import tokenize
 
 
@@ -19,16 +20,18 @@ def test_repeats_are_within_a_document():
 def test_the_ablation_runs_from_the_base_to_the_whole_model(train, unseen):
     text = tokenize(train[:40])
     valid, test = (tokenize(part, vocabulary=text.vocabulary) for part in (unseen[:5], unseen[5:]))
-    corpus, model = Parts("toy", text, valid, test), AdaptiveModel(3).fit(text, valid)
+    corpus, model = SplitCorpus("toy", text, valid, test), AdaptiveModel(3).fit(text, valid)
     steps = ablation(corpus, 3)
-    ends = [NgramModel(3).fit(text).perplexity(test), model.perplexity(test)]
+    models = {"n-gram": NgramModel(3).fit(text), "adaptive": model}
+    ends = [one.perplexity(test) for one in models.values()]
     assert steps["perplexity"].iloc[[0, -1]].tolist() == pytest.approx(ends)
     assert steps["perplexity"].is_unique
     assert "adding word urns" in ablation_section.section({"ablation": steps}).findings[0]
     (axes,) = ablation_section.draw_ablation(steps).axes
     assert [label.get_text() for label in axes.get_yticklabels()] == steps["model"].tolist()
 
-    table = gains(corpus, 3, model.log10_probabilities(test))
+    scores = [(name, one.log10_probabilities(test)) for name, one in models.items()]
+    table = perplexity_by_repetition("toy", test, scores)
     assert table["perplexity"].tolist() == pytest.approx(ends)
     (finding,) = adaptive_section.section({"adaptive": table}).findings
     assert f"{1 - ends[1] / ends[0]:.0%} lower" in finding

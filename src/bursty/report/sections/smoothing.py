@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from bursty.report.blocks import Section, Table, Tables, listing, wide
 from bursty.report.style import grouped_panels, legend, look, panels, shorten
 from bursty.report.typeset import number
+from bursty.studies.lm_kinds import KIND_OF, KINDS
 
 _BASELINE = "jelinek-mercer"
 _ZOOM = 1.3
@@ -20,8 +21,8 @@ def _tuned_where_possible(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _smoothers(table: pd.DataFrame) -> pd.DataFrame:
-    """The adaptive model is more than a smoother, and has a section of its own."""
-    return table[table["method"] != "adaptive"]
+    """Without the other kinds of model, which are more than a way to smooth."""
+    return table[~table["method"].isin(KIND_OF.keys() - KINDS["ngram"].methods)]
 
 
 def draw_perplexity(table: pd.DataFrame) -> Figure:

@@ -1,4 +1,4 @@
-"""The smoothing study's comparisons, from saved sentence scores."""
+"""Comparisons of language models, from saved sentence scores."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ import pandas as pd
 from bursty.evaluation.bootstrap import PairedBootstrap
 from bursty.runtime.arrays import Array
 from bursty.runtime.outputs import PathLike
-from bursty.studies.smoothing import Fits
+from bursty.studies.lm_scores import SentenceScores
 from bursty.text.store import TokenStore
 
 _DIFFERENCE = ["corpus", "method", "baseline", "order", "difference", "low", "high"]
@@ -24,7 +24,7 @@ def bootstraps_for(
 
 
 def _against(
-    fits: Iterable[Fits], baseline: str, bootstraps: Mapping[str, PairedBootstrap]
+    fits: Iterable[SentenceScores], baseline: str, bootstraps: Mapping[str, PairedBootstrap]
 ) -> Iterator[dict[str, Any]]:
     """Each finite fit's row, with its difference from the baseline's fit on the same terms."""
 
@@ -43,14 +43,16 @@ def _against(
 
 
 def differences(
-    fits: Sequence[Fits], baselines: Sequence[str], bootstraps: Mapping[str, PairedBootstrap]
+    fits: Sequence[SentenceScores],
+    baselines: Sequence[str],
+    bootstraps: Mapping[str, PairedBootstrap],
 ) -> pd.DataFrame:
     rows = [row for baseline in baselines for row in _against(fits, baseline, bootstraps)]
     return pd.DataFrame([r for r in rows if r["method"] != r["baseline"]], columns=_DIFFERENCE)
 
 
 def learning_curve(
-    fits: Sequence[Fits], baseline: str, bootstraps: Mapping[str, PairedBootstrap]
+    fits: Sequence[SentenceScores], baseline: str, bootstraps: Mapping[str, PairedBootstrap]
 ) -> pd.DataFrame:
     rows = [
         row | {"cross_entropy": math.log2(row["perplexity"]), "relative": row["difference"]}
