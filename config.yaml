@@ -118,6 +118,7 @@ corpora:
     protocol: {<<: *madsen, test_share: 0.5}
     loader: industry-sector
     # The address is unconfirmed and no digest is known, so a copy is checked by its shape.
+    # Editions differ, so each figure may be 5% off.
     url: https://people.cs.umass.edu/~mccallum/data/sector.tar.gz
     shape: {classes: 104, documents: 9570}
   20news-cardoso:

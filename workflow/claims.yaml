@@ -30,7 +30,9 @@
   corpus: industry-sector
   published: 0.600
   checked: false
-  note: Madsen, Kauchak and Elkan (2005). Not checked, as this protocol has never been run on it.
+  note: >-
+    Madsen, Kauchak and Elkan (2005), on 104 classes and 9,555 pages; corpora.csv has this copy's
+    shape. Compared but not checked, as editions differ and this protocol has never been run on one.
 - <<: *sector
   claim: Industry Sector, DCM accuracy
   where: {model: dcm}

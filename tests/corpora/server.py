@@ -11,6 +11,8 @@ class Answer(NamedTuple):
     status: int = 200
     missing_bytes: int = 0
     silent: bool = False
+    stalls: bool = False
+    headers: tuple = ()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -24,8 +26,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(answer.status)
         self.send_header("Content-Type", "text/html")
         self.send_header("Content-Length", str(len(answer.body) + answer.missing_bytes))
+        for header in answer.headers:
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(answer.body)
+        if answer.stalls:
+            self.server.closing.wait()
 
     def log_message(self, *_):
         pass

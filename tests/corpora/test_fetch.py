@@ -1,7 +1,10 @@
+import gzip
 import hashlib
 import os
 import socket
+import time
 from collections import Counter
+from email.utils import formatdate
 from pathlib import Path
 
 import pytest
@@ -41,7 +44,7 @@ def documents_of(downloads, corpus, **options):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr(transfer, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(transfer, "PAUSE_SECONDS", 0)
     for name in [name for name in os.environ if name.startswith("PIP_")]:
         monkeypatch.delenv(name)
     with loopback_server() as running:
@@ -96,6 +99,61 @@ def test_unreachable_leaves_nothing_and_is_tried_again(
 
 
 @pytest.mark.parametrize(
+    "stalled", [Answer(silent=True), Answer(ARCHIVE[:50], missing_bytes=9, stalls=True)]
+)
+def test_a_stalled_transfer_is_retried(server, downloads, monkeypatch, stalled):
+    monkeypatch.setattr(transfer, "READ_SECONDS", 0.5)
+    assert len(documents_of(downloads, news(server.serve("/news.tgz", stalled, ARCHIVE)))) == 2
+
+
+@pytest.mark.parametrize(("status", "tries"), [(404, 1), (429, 3), (500, 3)])
+def test_only_what_may_pass_is_retried(server, downloads, status, tries):
+    with pytest.raises(Unreachable, match=f"HTTP status {status}"):
+        downloads.fetch(news(server.serve("/news.tgz", Answer(status=status))))
+    assert len(server.requests) == tries
+
+
+@pytest.mark.parametrize(
+    ("status", "header", "seconds"),
+    [(429, "7", 7), (503, "86400", 60), (503, formatdate(2**32, usegmt=True), 60), (503, "?", 0)],
+)
+def test_retry_after_is_honoured_up_to_a_cap(
+    server, downloads, monkeypatch, status, header, seconds
+):
+    pauses = []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    busy = Answer(status=status, headers=[("Retry-After", header)])
+    assert len(documents_of(downloads, news(server.serve("/news.tgz", busy, ARCHIVE)))) == 2
+    assert pauses == [seconds]
+
+
+PACKED = gzip.compress(b"one line\n")
+AS_GZIP = [("Content-Encoding", "gzip")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "sent"),
+    [
+        ("a.txt.gz", PACKED, PACKED),
+        ("a.txt.gz", PACKED, gzip.compress(PACKED)),
+        ("a.txt", b"one line\n", PACKED),
+    ],
+    ids=["only-labelled", "compressed-again", "compressed-by-the-host"],
+)
+def test_content_encoding_leaves_the_file_as_it_is(server, downloads, name, content, sent):
+    url = server.serve(f"/{name}", Answer(sent, headers=AS_GZIP))
+    corpus = Corpus.from_entry("mine", {"url": url, "sha256": sha256(content)})
+    downloads.fetch(corpus)
+    assert downloads.paths(corpus)[0].read_bytes() == content
+
+
+@pytest.mark.parametrize("sent", [ARCHIVE, gzip.compress(ARCHIVE)], ids=["once", "twice"])
+def test_a_published_archive_with_content_encoding(server, downloads, sent):
+    corpus = news(server.serve("/news.tgz", Answer(sent, headers=AS_GZIP)))
+    assert len(documents_of(downloads, corpus)) == 2
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         (tar_of({**POSTS, "alt.a/1": b"altered"}), "digest mismatch"),
@@ -121,7 +179,6 @@ def test_the_mirror_comes_first_and_offline_asks_no_host(server, write, tmp_path
         Downloads(tmp_path / "downloads", offline=True).fetch(corpus)
     repacked = write("mirror/news.tgz", zip_of(POSTS))
     downloads = Downloads(tmp_path / "downloads", repacked.parent)
-    assert downloads.mirrored(corpus)
     assert downloads.required(corpus)
     assert len(documents_of(downloads, corpus)) == 2
     assert not server.requests
@@ -202,7 +259,7 @@ def test_industry_sector_in_its_true_shape(server, downloads):
     files = industry_sector_files()
     url = server.serve("/sector.tar.gz", zip_of(dict(list(files.items())[:50])), tar_of(files))
     corpus = Corpus.from_entry("industry-sector", {**CATALOGUE["industry-sector"], "url": url})
-    with pytest.raises(Unreachable, match="2 classes and 49 documents, where 104 classes and 9570"):
+    with pytest.raises(Unreachable, match="2 classes and 49 documents, where about 104 classes"):
         downloads.fetch(corpus)
     documents = documents_of(downloads, corpus)
     sizes = Counter(document.label for document in documents)
@@ -210,6 +267,15 @@ def test_industry_sector_in_its_true_shape(server, downloads):
     assert documents[0].text == "<html><b>café</b> aaa aaa page 0</html>\n"
     pages = {"/".join(path.split("/")[-2:]): page for path, page in list(files.items())[1:]}
     assert downloads.provenance(corpus)["digest"] == digest_of(pages)
+
+
+@pytest.mark.parametrize(("classes", "pages"), [(104, 9555), (105, 9619)])
+def test_other_editions_of_industry_sector_pass_with_their_shape(server, downloads, classes, pages):
+    files = {f"sector/trade{k % classes}.industry/page{k}": b"text" for k in range(pages)}
+    url = server.serve("/sector.tar.gz", zip_of(files))
+    corpus = Corpus.from_entry("industry-sector", {**CATALOGUE["industry-sector"], "url": url})
+    downloads.fetch(corpus)
+    assert downloads.provenance(corpus)["shape"] == {"classes": classes, "documents": pages}
 
 
 def test_brown_loses_its_tags_and_splits_by_document(server, downloads):

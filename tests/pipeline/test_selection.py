@@ -1,6 +1,7 @@
 """Corpora that come and go, served on loopback."""
 
 import hashlib
+import json
 import subprocess
 import sys
 
@@ -70,7 +71,7 @@ def test_industry_sector_is_compared_but_not_checked(tmp_path, server):
     letters = str.maketrans("0123456789", "abcdefghij")
     pages = {
         name: page.decode("latin-1").translate(letters).encode("latin-1")
-        for name, page in industry_sector_files().items()
+        for name, page in list(industry_sector_files().items())[:-15]
     }
     config = {
         "run_on": ["industry-sector", "gone"],
@@ -87,14 +88,16 @@ def test_industry_sector_is_compared_but_not_checked(tmp_path, server):
         },
         "classification": {"models": ["multinomial"]},
     }
-    output = snakemake(tmp_path, config, "replicate", fails=True)
+    output = snakemake(tmp_path, config, "replicate", "results/provenance.json", fails=True)
     assert "the replication failed:\n  gone is missing" in output
     assert "Industry Sector" not in output
     row = read_table(tmp_path / "results/tables/replication.csv").iloc[0]
     assert (row["status"], row["checked"], row["published"]) == ("differs", False, 0.6)
     assert row["measured"] > 0.9
     folds = Folds.load(tmp_path / "results/corpora/industry-sector/folds.bin")
-    assert (len(folds.classes), len(folds.labels)) == (104, 9570)
+    assert (len(folds.classes), len(folds.labels)) == (104, 9555)
+    recorded = json.loads((tmp_path / "results/provenance.json").read_text())["corpora"]
+    assert recorded["industry-sector"]["shape"] == {"classes": 104, "documents": 9555}
     assert folds.tested.mean() == pytest.approx(0.5, abs=0.01)
     assert "html" in folds.fold(0).words
 

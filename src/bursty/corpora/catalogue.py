@@ -74,9 +74,12 @@ class Corpus:
         return cls(name, reading=reading, **given)
 
     @property
-    def file_names(self) -> tuple[str, ...]:
-        """What its files are called, in a mirror and at `url`: one name for each address."""
-        return (self.file,) if self.file else tuple(map(_last_part, self.url))
+    def addresses(self) -> dict[str, list[str]]:
+        """Each of its files by its name in a mirror, with the addresses that are tried for it."""
+        files: dict[str, list[str]] = {self.file: []} if self.file else {}
+        for url in self.url:
+            files.setdefault(self.file or _last_part(url), []).append(url)
+        return files
 
 
 def _last_part(url: str) -> str:

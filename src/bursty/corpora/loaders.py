@@ -4,7 +4,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 
 from bursty.corpora.catalogue import Corpus
-from bursty.corpora.published import layout_of
+from bursty.corpora.published import LAYOUTS
 from bursty.records.document import Document
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
@@ -19,7 +19,7 @@ def load(corpus: Corpus, paths: Sequence[PathLike], labelled: bool = False) -> I
             files = {name: archive.read(name) for name in archive.namelist()}
     except zipfile.BadZipFile as error:
         raise BurstyError(f"{paths[0]}: is damaged ({error}); delete it and run again") from None
-    return layout_of(corpus).documents(files)
+    return LAYOUTS[corpus.loader].documents(files)
 
 
 def texts_by_split(corpus: str, documents: Iterable[Document]) -> dict[str, list[str]]:

@@ -3,13 +3,11 @@
 import ast
 import hashlib
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from bursty.corpora.catalogue import Corpus
 from bursty.records.document import Document
-from bursty.runtime.errors import BurstyError
 from bursty.runtime.streams import unix_lines
 
 Files: TypeAlias = Mapping[str, bytes]
@@ -34,18 +32,9 @@ def listing_digest(hashes: Mapping[str, str]) -> str:
     return hashlib.sha256(lines.encode(errors="surrogateescape")).hexdigest()
 
 
-def layout_of(corpus: Corpus) -> Layout:
-    if corpus.loader not in LAYOUTS:
-        raise BurstyError(
-            f"corpus {corpus.name}: unknown loader {corpus.loader!r}; the loaders are "
-            f"{', '.join(LAYOUTS)}, and your own corpus needs none"
-        )
-    return LAYOUTS[corpus.loader]
-
-
 def corpus_path(corpus: Corpus, member: str) -> str | None:
     """The name within the corpus of a file in its download, or None if it is not part of it."""
-    found = re.search(rf"(?:^|/)({layout_of(corpus).files})$", member)
+    found = re.search(rf"(?:^|/)({LAYOUTS[str(corpus.loader)].files})$", member)
     return found[1] if found and found[1].startswith(corpus.inside or "") else None
 
 
@@ -64,8 +53,7 @@ def unwrap_treebank(source: bytes) -> dict[str, bytes]:
 
 def shape_of(files: Files) -> dict[str, int]:
     """What identifies a corpus with a folder per class when no digest of it is known."""
-    classes = Counter(path.partition("/")[0] for path in files)
-    return {"classes": len(classes), "documents": len(files)}
+    return {"classes": len({path.partition("/")[0] for path in files}), "documents": len(files)}
 
 
 def _latin1(content: bytes) -> str:

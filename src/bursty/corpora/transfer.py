@@ -1,80 +1,100 @@
 """Getting one file: from an address, or from the package index."""
 
+import hashlib
+import shutil
 import subprocess
 import sys
-import time
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
-from bursty.runtime.errors import BurstyError
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
-CONNECT_SECONDS = 4.0
-READ_SECONDS = 15.0
-RETRY_PAUSES = (0.5, 1.0)
-PIP_SECONDS = 900
+from bursty.runtime.errors import BurstyError
+from bursty.runtime.streams import open_binary
+
+CONNECT_SECONDS, READ_SECONDS, PIP_SECONDS = 4, 15, 900
+PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.5, 60
+_ATTEMPTS = stop_after_attempt(3)
+_HEADERS = {"Accept-Encoding": "gzip"}
 
 
 class TransferFailed(BurstyError):
     """No whole file arrived. The message is the same from one run to the next."""
 
 
-class HostDown(TransferFailed):
-    """No connection could be made, so the host's other files need not be tried."""
+class SourceDown(TransferFailed):
+    """Asking this host, or asking for this wheel, again in the same run would only waste time."""
 
 
-def download(url: str, target: Path) -> None:
-    """Write what `url` serves to `target`. Only failures that may pass are tried again."""
-    import pooch
+class _Transient(TransferFailed):
+    """Worth another try, after `pause` seconds."""
+
+    def __init__(self, message: str, pause: float = 0) -> None:
+        super().__init__(message)
+        self.pause = pause
+
+
+def _wait(state: Any) -> float:
+    return float(max(state.outcome.exception().pause, PAUSE_SECONDS * state.attempt_number))
+
+
+# urllib3's own retries end once the headers have come, and so miss a transfer that breaks.
+@retry(retry=retry_if_exception_type(_Transient), stop=_ATTEMPTS, wait=_wait, reraise=True)
+def download(url: str, target: Path, sha256: str | None) -> None:
+    """Write what `url` serves to `target`. `sha256` is that of the file, if it is known."""
     import requests
+    from tqdm import tqdm
+    from urllib3 import Retry, exceptions
 
-    host = urlsplit(url).hostname
-    downloader = pooch.HTTPDownloader(
-        progressbar=sys.stderr.isatty(), chunk_size=1 << 16, timeout=(CONNECT_SECONDS, READ_SECONDS)
-    )
-    for pause in (*RETRY_PAUSES, None):
-        try:
-            downloader(url, str(target), None)
-            return
-        except requests.HTTPError as error:
-            status = error.response.status_code if error.response is not None else 0
-            reason, passing = f"answered with HTTP status {status}", status >= 500 or status == 429
-        except requests.exceptions.ChunkedEncodingError:
-            reason, passing = "broke off the transfer", True
-        except requests.ConnectTimeout:
-            raise HostDown(f"{host} could not be reached") from None
-        except requests.Timeout:
-            reason, passing = "did not answer in time", False
-        except requests.exceptions.SSLError:
-            reason, passing = "could not be reached securely", False
-        except requests.RequestException as error:
-            # requests has one exception for a host that hangs up and for one that is not there.
-            reason, passing = "broke off the transfer", "Connection aborted" in str(error)
-            if "Max retries exceeded" in str(error):
-                raise HostDown(f"{host} could not be reached") from None
-        if pause is None or not passing:
-            raise TransferFailed(f"{host} {reason}")
-        time.sleep(pause)
+    host, timeout = urlsplit(url).hostname, (CONNECT_SECONDS, READ_SECONDS)
+    try:
+        with requests.get(url, headers=_HEADERS, timeout=timeout, stream=True) as answer:
+            refusal = f"{host} answered with HTTP status {answer.status_code}"
+            if answer.status_code >= 500 or answer.status_code == 429:
+                pause = Retry(retry_after_max=LONGEST_PAUSE_SECONDS).get_retry_after(answer.raw)
+                raise _Transient(refusal, pause or 0)
+            if not answer.ok:
+                raise TransferFailed(refusal)
+            bar = tqdm.wrapattr(answer.raw, "read", answer.raw.length_remaining, disable=None)
+            with bar as body, open(target, "wb") as file:
+                shutil.copyfileobj(body, file)
+    except exceptions.InvalidHeader:
+        raise _Transient(refusal) from None
+    except requests.exceptions.SSLError:
+        raise TransferFailed(f"{host} could not be reached securely") from None
+    except (requests.ReadTimeout, exceptions.ReadTimeoutError):
+        raise _Transient(f"{host} did not answer in time") from None
+    except (requests.RequestException, exceptions.HTTPError) as error:
+        # requests has one exception for a host that hangs up and for one that is not there.
+        if any(isinstance(cause, exceptions.MaxRetryError) for cause in error.args):
+            raise SourceDown(f"{host} could not be reached") from None
+        raise _Transient(f"{host} broke off the transfer") from None
+    # Hosts give this header both to a file that they compress and to a .gz sent as it is.
+    encoding = answer.headers.get("Content-Encoding", "").lower()
+    if "gzip" in encoding and file_digest(target) != sha256:
+        with open_binary(target.replace(f"{target}.gz")) as content, open(target, "wb") as file:
+            shutil.copyfileobj(content, file)
 
 
-def download_wheel(requirement: str, folder: Path) -> Path:
+def download_wheel(requirement: str, folder: Path) -> None:
     """Fetch a wheel with pip, which knows the user's index and proxy. Nothing is installed."""
+    if find_spec("pip") is None:
+        raise SourceDown("this Python has no pip (`python -m ensurepip` adds it)")
     command = [
         *(sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:"),
-        *("--ignore-requires-python", "--disable-pip-version-check", "--no-input"),
-        *("--retries", "1", "--timeout", f"{CONNECT_SECONDS * 2:g}", "--dest", str(folder)),
-        *("--", requirement),
+        *("--ignore-requires-python", "--disable-pip-version-check", "--no-input", "--retries=1"),
+        *(f"--timeout={CONNECT_SECONDS * 2}", "--dest", str(folder), "--", requirement),
     ]
     # pip draws its progress bar on standard output, which is for results.
-    progress = sys.stderr if sys.stderr.isatty() else subprocess.DEVNULL
+    bar = sys.stderr if sys.stderr.isatty() else subprocess.DEVNULL
     try:
-        result = subprocess.run(
-            command, stdout=progress, stderr=subprocess.PIPE, timeout=PIP_SECONDS, check=False
-        )
-    except subprocess.TimeoutExpired:
-        raise TransferFailed(f"pip took too long to download {requirement}") from None
-    if b"No module named pip" in result.stderr:
-        raise TransferFailed("this Python has no pip (`python -m ensurepip` adds it)")
-    wheels = list(folder.glob("*.whl"))
-    if result.returncode or len(wheels) != 1:
-        raise TransferFailed(f"pip could not download {requirement}")
-    return wheels[0]
+        subprocess.run(command, stdout=bar, stderr=subprocess.PIPE, timeout=PIP_SECONDS, check=True)
+    except subprocess.SubprocessError:
+        raise SourceDown(f"pip could not download {requirement}") from None
+
+
+def file_digest(path: Path) -> str:
+    with open(path, "rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
