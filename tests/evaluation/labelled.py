@@ -1,6 +1,6 @@
 """Folds of small corpora, made as the workflow makes them."""
 
-from bursty.evaluation.headings import tokenize_corpus
+from bursty.evaluation.metadata import tokenize_corpus
 from bursty.evaluation.splits import RandomSplits, make_folds
 from bursty.records.document import Document
 
@@ -16,6 +16,6 @@ def documents(*rows):
 
 
 def folds_of(corpus, random=TEN_SPLITS, **columns):
-    store, headings = tokenize_corpus(corpus, "words")
+    store, metadata = tokenize_corpus(corpus, "words")
     columns = {"min_count": 1, "min_length": 1, "stop_words": None} | columns
-    return make_folds(store, headings, random, **columns), store
+    return make_folds(store, metadata, random, **columns), store

@@ -1,6 +1,6 @@
 import pytest
 
-from bursty.evaluation.headings import tokenize_corpus
+from bursty.evaluation.metadata import tokenize_corpus
 from bursty.evaluation.text_parts import divide
 from bursty.lm.ngram.model import NgramModel
 from bursty.records.document import Document

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bursty.evaluation.headings import Headings
+from bursty.evaluation.metadata import Metadata
 from bursty.evaluation.splits import RandomSplits, make_folds
 from bursty.records.readers import read_labelled
 from bursty.report.page import write_report
@@ -64,7 +64,7 @@ def tables(cases):
     labels = [LABELS[document.label] for document in documents]
     folds = make_folds(
         tokenize(documents, "words"),
-        Headings(labels, labels, ["train"] * len(labels)),
+        Metadata(labels, labels, ["train"] * len(labels)),
         RandomSplits(2, 0.2, 0),
         min_count=1,
         min_length=1,

@@ -25,7 +25,7 @@ if DOCUMENT_CORPORA:
 rule folds:
     input:
         tokens="results/corpora/{corpus}/documents.tokens",
-        headings="results/corpora/{corpus}/headings.json",
+        metadata="results/corpora/{corpus}/metadata.json",
     output:
         "results/corpora/{corpus}/folds.bin",
     log:

@@ -23,7 +23,7 @@ rule tokenize_documents:
         source="results/corpora/{corpus}/source.json",
     output:
         tokens="results/corpora/{corpus}/documents.tokens",
-        headings="results/corpora/{corpus}/headings.json",
+        metadata="results/corpora/{corpus}/metadata.json",
     log:
         "results/logs/tokenize_documents/{corpus}.log",
     conda:

@@ -7,7 +7,7 @@ import numpy as np
 
 from bursty.documents.splitting import Strata
 from bursty.evaluation.folds import Folds
-from bursty.evaluation.headings import Headings
+from bursty.evaluation.metadata import Metadata
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.text.bags import choose_columns, count_matrix
@@ -23,7 +23,7 @@ class RandomSplits(NamedTuple):
 
 def make_folds(
     store: TokenStore,
-    headings: Headings,
+    metadata: Metadata,
     random: RandomSplits | None,
     *,
     min_count: int,
@@ -31,23 +31,23 @@ def make_folds(
     stop_words: str | list[str] | None,
 ) -> Folds:
     """Random splits, or with no `random` the corpus's own."""
-    classes = sorted(set(headings.labels))
+    classes = sorted(set(metadata.labels))
     if len(classes) < 2:
         raise BurstyError(
-            f"{headings.names[0]}: this and every other document has the label "
+            f"{metadata.names[0]}: this and every other document has the label "
             f"{classes[0]!r}; a comparison needs two classes or more"
         )
     numbers = {name: number for number, name in enumerate(classes)}
-    labels = np.array([numbers[label] for label in headings.labels])
+    labels = np.array([numbers[label] for label in metadata.labels])
     counts = count_matrix(store)
     fixed = random is None
     if random is None:
-        tested = np.array([headings.splits]) == "test"
-        _check_fixed_split(labels, tested[0], headings)
+        tested = np.array([metadata.splits]) == "test"
+        _check_fixed_split(labels, tested[0], metadata)
     else:
         originals = first_equal_rows(counts)
         strata = Strata(labels, originals, favour_small=True)
-        _check_class_sizes(labels, strata, headings)
+        _check_class_sizes(labels, strata, metadata)
         if copies := np.count_nonzero(originals != np.arange(len(labels))):
             logging.getLogger("bursty").warning(
                 "%d documents have the same words as an earlier one; "
@@ -70,24 +70,24 @@ def make_folds(
     return Folds(counts, store.vocabulary.words, labels, classes, tested, kept, fixed)
 
 
-def _check_class_sizes(labels: Array, strata: Strata, headings: Headings) -> None:
+def _check_class_sizes(labels: Array, strata: Strata, metadata: Metadata) -> None:
     small = [int(np.argmax(labels == c)) for c in np.flatnonzero(strata.groups_per_class < 2)]
     if small:
-        others = ", ".join(repr(headings.labels[document]) for document in small[1:11])
+        others = ", ".join(repr(metadata.labels[document]) for document in small[1:11])
         raise BurstyError(
-            f"{headings.names[small[0]]}: the class {headings.labels[small[0]]!r} is too small "
+            f"{metadata.names[small[0]]}: the class {metadata.labels[small[0]]!r} is too small "
             "to be tested: it needs two different documents of its own, one to train on and one "
             "to test; add documents, merge it with another class or remove it"
             + (f" ({len(small) - 1} more are too small, such as {others})" if others else "")
         )
 
 
-def _check_fixed_split(labels: Array, tested: Array, headings: Headings) -> None:
+def _check_fixed_split(labels: Array, tested: Array, metadata: Metadata) -> None:
     if not tested.any():
         raise BurstyError("the protocol's `splits` is `fixed`, but there are no test documents")
     untrained = np.flatnonzero(~np.isin(labels, labels[~tested]))
     if len(untrained):
         raise BurstyError(
-            f"{headings.names[untrained[0]]}: no training document has the label "
-            f"{headings.labels[untrained[0]]!r}; add one, or remove this test document"
+            f"{metadata.names[untrained[0]]}: no training document has the label "
+            f"{metadata.labels[untrained[0]]!r}; add one, or remove this test document"
         )

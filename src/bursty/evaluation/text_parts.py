@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bursty.evaluation.headings import Headings
+from bursty.evaluation.metadata import Metadata
 from bursty.runtime.errors import BurstyError
 from bursty.text.copies import first_copies
 from bursty.text.store import TokenStore
@@ -21,12 +21,12 @@ _RUNS = 100
 log = logging.getLogger("bursty")
 
 
-def divide(store: TokenStore, headings: Headings) -> dict[str, TokenStore]:
+def divide(store: TokenStore, metadata: Metadata) -> dict[str, TokenStore]:
     """The three parts. One that the corpus does not come with is taken from `train`.
 
     Of every ten documents the last two are held out, as in the protocol for the Brown corpus.
     """
-    parts, name = np.array(headings.splits), headings.names[0]
+    parts, name = np.array(metadata.splits), metadata.names[0]
     divided = {part: store.select(parts == part) for part in PARTS}
     missing = [part for part in PARTS[1:] if part not in parts]
     if missing:

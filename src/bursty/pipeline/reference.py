@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bursty.evaluation.comparison import Tolerances, differences
+from bursty.evaluation.tolerances import Tolerances, discrepancies
 from bursty.pipeline.config import read_yaml
 from bursty.pipeline.location import ROOT
 from bursty.tables import read_table
@@ -35,7 +35,7 @@ def compare(results: Path, reference: Path) -> list[str]:
             faults += [] if optional else [f"{name}.csv: the table is missing"]
         elif not rule.pop("skip", False):
             tables = (_without(read_table(path), excused) for path in (measured, expected))
-            found = differences(next(tables), next(tables), Tolerances(**rule))
+            found = discrepancies(next(tables), next(tables), Tolerances(**rule))
             faults += [f"{name}.csv: {fault}" for fault in found]
     return faults
 

@@ -7,7 +7,7 @@ from bursty.records.document import Document
 from bursty.text.store import TokenStore, tokenize
 
 
-class Headings(NamedTuple):
+class Metadata(NamedTuple):
     """Lists with an item for each document."""
 
     names: list[str]
@@ -16,15 +16,15 @@ class Headings(NamedTuple):
     """`train`, unless the corpus says otherwise."""
 
 
-def tokenize_corpus(documents: Iterable[Document], tokenizer: str) -> tuple[TokenStore, Headings]:
-    headings = Headings([], [], [])
+def tokenize_corpus(documents: Iterable[Document], tokenizer: str) -> tuple[TokenStore, Metadata]:
+    metadata = Metadata([], [], [])
 
     def noted() -> Iterator[Document]:
         for document in documents:
             if not document.continues:
-                headings.names.append(document.name)
-                headings.labels.append(document.label or "")
-                headings.splits.append(document.split or "train")
+                metadata.names.append(document.name)
+                metadata.labels.append(document.label or "")
+                metadata.splits.append(document.split or "train")
             yield document
 
-    return tokenize(noted(), tokenizer), headings
+    return tokenize(noted(), tokenizer), metadata

@@ -17,7 +17,7 @@ class Tolerances(NamedTuple):
     rows: Mapping[str, float] = {}
 
 
-def differences(measured: pd.DataFrame, reference: pd.DataFrame, within: Tolerances) -> list[str]:
+def discrepancies(measured: pd.DataFrame, reference: pd.DataFrame, within: Tolerances) -> list[str]:
     """Rows are matched on their text and, where that repeats, on their order."""
     compared = [name for name in reference if name not in within.ignore]
     if absent := [name for name in compared if name not in measured]:
@@ -28,7 +28,7 @@ def differences(measured: pd.DataFrame, reference: pd.DataFrame, within: Toleran
     faults = [f"{_named(key)}: the row is missing" for key in expected if key not in found]
     faults += [f"{_named(key)}: the row is new" for key in found if key not in expected]
     for key in filter(found.__contains__, expected):
-        faults += _row_differences(key, found[key], expected[key], numbers, within)
+        faults += _row_discrepancies(key, found[key], expected[key], numbers, within)
     return faults
 
 
@@ -42,7 +42,7 @@ def _by_key(table: pd.DataFrame, texts: list[Any]) -> dict[tuple[Any, ...], Mapp
     return rows
 
 
-def _row_differences(
+def _row_discrepancies(
     key: tuple[Any, ...],
     found: Mapping[Any, Any],
     expected: Mapping[Any, Any],
