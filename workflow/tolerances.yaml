@@ -37,6 +37,8 @@ tables:
   # One rounding error can give the adaptive model another tree of words.
   adaptive: {relative: 0.02}
   perplexity: {rows: {adaptive: 0.02}}
+  # The same 2% of perplexity is 0.03 bits, which is up to 4% of a difference.
+  perplexity_differences: {rows: {adaptive: 0.04}}
   ablation: {relative: 0.02, extra: true}
   markov: {needs: onegin}
   shannon: {needs: brown, columns: {bits_per_character: 0.002}}

@@ -10,7 +10,4 @@ with job(snakemake):
     fits = [SentenceScores.load(path) for path in snakemake.input.fits]
     write_table(pd.DataFrame(row for fit in fits for row in fit.rows), snakemake.output.perplexity)
     bootstraps = bootstraps_for(snakemake.params.corpora, snakemake.input.tests, settings["seed"])
-    smoothed = [fit for fit in fits if fit.rows[0]["method"] != "adaptive"]
-    write_table(
-        differences(smoothed, settings["baselines"], bootstraps), snakemake.output.differences
-    )
+    write_table(differences(fits, settings["baselines"], bootstraps), snakemake.output.differences)

@@ -1,5 +1,6 @@
 """The study and its report sections."""
 
+import pandas as pd
 import pytest
 
 from bursty import AdaptiveModel, NgramModel
@@ -35,3 +36,15 @@ def test_the_ablation_runs_from_the_base_to_the_whole_model(train, unseen):
     assert table["perplexity"].tolist() == pytest.approx(ends)
     (finding,) = adaptive_section.section({"adaptive": table}).findings
     assert f"{1 - ends[1] / ends[0]:.0%} lower" in finding
+    assert "interval" not in finding
+
+    rows = [
+        ("toy", "katz", "modified-kneser-ney", 0.2, 0.1, 0.3),
+        ("toy", "adaptive", "katz", -3.5, -4, -3),
+        ("toy", "adaptive", "modified-kneser-ney", -1.5, -2, -1),
+    ]
+    columns = ["corpus", "method", "baseline", "difference", "low", "high"]
+    tables = {"adaptive": table, "perplexity_differences": pd.DataFrame(rows, columns=columns)}
+    section = adaptive_section.section(tables)
+    assert "(95% interval: 50% lower to 75% lower)" in section.findings[0]
+    assert section.tables[1].rows["difference"].tolist() == [-3.5, -1.5]

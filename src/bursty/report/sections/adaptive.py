@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from bursty.lm.ngram.smoothing import DEFAULT_SMOOTHING
 from bursty.report.blocks import Section, Table, Tables
 from bursty.report.style import BLUE, GREEN, VERMILION, grouped_panels, legend
 
@@ -11,6 +12,7 @@ _GROUPS = {
     "perplexity_first": ("a word's first occurrence", BLUE, "s"),
     "perplexity_repeated": ("repeated occurrences", GREEN, "^"),
 }
+_NO_DIFFERENCES = pd.DataFrame(columns=["corpus", "method", "baseline"])
 
 
 def draw_adaptive(table: pd.DataFrame) -> Figure:
@@ -39,24 +41,42 @@ def change(before: float, after: float) -> str:
     return f"{abs(after / before - 1):.0%} {'lower' if after < before else 'higher'}"
 
 
+def _interval(differences: pd.DataFrame, corpus: object) -> str:
+    """Of the change from the base's perplexity; nothing if the base is not among the baselines."""
+    rows = differences[
+        (differences["corpus"] == corpus) & (differences["baseline"] == DEFAULT_SMOOTHING)
+    ]
+    if rows.empty:
+        return ""
+    # A difference of d bits per token multiplies perplexity by 2 ** d.
+    ends = (change(1, 2 ** rows[end].iloc[0]) for end in ("high", "low"))
+    return f" (95% interval: {' to '.join(ends)})"
+
+
 def section(tables: Tables) -> Section:
     table, findings = tables["adaptive"], []
+    differences = tables.get("perplexity_differences", _NO_DIFFERENCES)
+    differences = differences[differences["method"] == "adaptive"]
     for corpus, rows in table.groupby("corpus", sort=False):
         base, model = rows.iloc[0], rows.iloc[-1]
         overall, first, repeated = (change(base[name], model[name]) for name in _GROUPS)
         findings.append(
             f"On {corpus}, perplexity is {model['perplexity']:,.1f} against modified Kneser-Ney's "
-            f"{base['perplexity']:,.1f}, or {overall}."
+            f"{base['perplexity']:,.1f}, or {overall}{_interval(differences, corpus)}."
         )
         if model[list(_GROUPS)].notna().all():
             findings[-1] += (
                 f" It is {repeated} on the {model['repeated_share']:.0%} of words that the "
                 f"document has already used, and {first} on the others."
             )
+    shown = [Table("Test perplexity of the adaptive model and of its base", show_adaptive(table))]
+    if len(differences):
+        caption = "Its cross-entropy less each baseline's, in bits per token, with 95% intervals"
+        shown.append(Table(caption, differences.drop(columns="method")))
     return Section(
         "A bursty language model",
         "How much better is the next word predicted by a model that also counts in the document "
         "it is reading?",
-        [Table("Test perplexity of the adaptive model and of its base", show_adaptive(table))],
+        shown,
         findings,
     )
