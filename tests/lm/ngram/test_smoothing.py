@@ -61,17 +61,23 @@ def test_tuning_on_the_training_text_itself_leaves_every_word_possible(method):
     assert all(min(model.next(c, 0).values()) > 0 for c in contexts_of(TEXTS["ordinary"][:5]))
 
 
-@pytest.mark.parametrize("method", TUNABLE)
-@pytest.mark.parametrize("extra", [[], ["<unk>"]])
-def test_the_tuning_objective_is_the_built_models_cross_entropy(method, extra):
-    train = tokenize(random_lines(6, lines=200, words=40, extra=extra))
-    valid = tokenize(random_lines(7, words=45), vocabulary=train.vocabulary)
+@pytest.mark.parametrize("method", SMOOTHING_METHODS)
+@pytest.mark.parametrize(("words", "extra"), [(40, []), (40, ["<unk>"]), (4, ["<unk>"])])
+def test_the_tuning_objective_is_the_built_models_cross_entropy(method, words, extra):
+    """With four words, some contexts have seen every one, and so interpolate."""
+    train = tokenize(random_lines(6, lines=200, words=words, extra=extra))
+    valid = tokenize(random_lines(7, words=words + 5), vocabulary=train.vocabulary)
+    if method == "mle":  # Any other text has an infinite cross-entropy.
+        valid = train
     ngrams, smoother = count_ngrams(train.tokens, len(train.vocabulary), 4), smoother_for(method)
     counts = adjusted_counts(ngrams, smoother, Workspace())
     orders = order_statistics(counts, len(train.vocabulary) - 1, smoother.backs_off, Workspace())
     held_out = HeldOut(valid.tokens, ngrams, counts, orders, Workspace())
     expected = math.log(NgramModel(4, method).fit(train).perplexity(valid))
     assert held_out.cross_entropy([*map(smoother.default, orders)]) == pytest.approx(expected, 1e-6)
+    if smoother.tune:
+        tuned = math.log(NgramModel(4, method).fit(train, valid).perplexity(valid))
+        assert held_out.cross_entropy(smoother.tune(held_out)) == pytest.approx(tuned, 1e-6)
 
 
 def test_fractions_worked_by_hand():

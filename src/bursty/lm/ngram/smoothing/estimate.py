@@ -1,6 +1,7 @@
 """From counts to probabilities, for any smoothing method."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,10 @@ from bursty.lm.ngram.smoothing.rule import (
     OrderStatistics,
     Rule,
     Smoother,
-    extra_count,
+    context_weights,
+    discount_of,
+    probability,
+    set_aside,
 )
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import kernel
@@ -21,6 +25,18 @@ from bursty.runtime.workspace import Workspace, runs_of
 from bursty.text.vocabulary import BOS, FIRST_WORD
 
 _LOOK_AHEAD = 32
+
+
+class _Order(NamedTuple):
+    """One order's n-grams, and how to smooth them."""
+
+    counts: Array
+    raw: Array
+    threshold: int
+    """N-grams with a `raw` count up to this are pruned."""
+    rule: Rule
+    backs_off: bool
+    n_words: int
 
 
 def adjusted_counts(ngrams: NgramCounts, smoother: Smoother, workspace: Workspace) -> list[Array]:
@@ -83,12 +99,12 @@ def estimate(
         raw = ngrams.counts[level]
         if level == 0:
             raw = np.where(predicted, np.int32(thresholds[0] + 1), np.int32(0))
-        settings = (rules[level], thresholds[level], backs_off, n_words)
+        order = _Order(counts[level], raw, thresholds[level], rules[level], backs_off, n_words)
 
         def smooth(run: slice) -> None:
             bounds = starts[run.start : run.stop + 1]
             weights = np.empty(len(bounds) - 1)
-            _smooth(bounds, counts[level], raw, *settings, probabilities, weights)
+            _smooth(bounds, order, probabilities, weights)
             nodes = slice(bounds[0], bounds[-1])
             with np.errstate(divide="ignore"):
                 np.log10(probabilities[nodes], out=model.probabilities[level][nodes])
@@ -100,19 +116,20 @@ def estimate(
     probabilities = predicted / n_words
     for level in range(trie.order):
         if level:
-            probabilities = _gather(probabilities, ngrams.suffixes[level], workspace)
+            probabilities = gather(probabilities, ngrams.suffixes[level], workspace)
         raise_order(level, probabilities)
     return model
 
 
-def _gather(values: Array, nodes: Array, workspace: Workspace) -> Array:
-    gathered = workspace.empty(len(nodes), np.float64)
+def gather(values: Array, nodes: Array, workspace: Workspace) -> Array:
+    """`values[nodes]`, within the memory cap."""
+    gathered = workspace.empty(len(nodes), values.dtype)
 
     def take(window: slice) -> None:
         part = workspace.resident(values[window])
         workspace.each(lambda run: _take(part, window.start, nodes[run], gathered[run]), len(nodes))
 
-    for window in workspace.windows(len(values), 8):
+    for window in workspace.windows(len(values), values.itemsize):
         take(window)
     return gathered
 
@@ -139,19 +156,10 @@ def _counts_of_counts(counts: Array) -> Array:
 
 
 @kernel
-def _smooth(
-    bounds: Array,
-    counts: Array,
-    raw: Array,
-    rule: Rule,
-    threshold: int,
-    backs_off: bool,
-    n_words: int,
-    probabilities: Array,
-    weights: Array,
-) -> None:
-    """Apply `rule` to each context. `probabilities` holds the lower order's on entry."""
-    for context in range(len(weights)):
+def _smooth(bounds: Array, order: _Order, probabilities: Array, backoff_weights: Array) -> None:
+    """Apply the rule to each context. `probabilities` holds the lower order's on entry."""
+    counts, raw, threshold, rule, backs_off, n_words = order
+    for context in range(len(backoff_weights)):
         children = range(np.uint64(bounds[context]), np.uint64(bounds[context + 1]))
         total = followers = kept = dropped = 0
         discounted = covered = 0.0
@@ -161,25 +169,17 @@ def _smooth(
             followers += count > 0
             if raw[node] > threshold and count > 0:
                 kept += 1
-                discounted += rule.discounts[np.uint64(min(count, LARGEST_COUNT))]
+                discounted += discount_of(rule, count)
                 covered += probabilities[node]
             else:
                 dropped += count
         if total == 0:
-            weights[context] = 1.0
+            backoff_weights[context] = 1.0
             continue
-        discounted += dropped
-        extra = extra_count(rule, float(total), followers, discounted)
-        scale = 1 / (total + extra)
-        weight = shared = (discounted + extra) * scale
-        # A context that saw every word has no unseen word to back off for, so it interpolates.
-        if backs_off and kept < n_words:
-            weight, shared = weight / (1 - covered), 0.0
+        aside, denominator = set_aside(rule, float(total), followers, discounted + dropped)
+        own = 1 / denominator
+        weights = context_weights(own, aside * own, covered, backs_off, n_words - kept)
         for node in children:
-            count = counts[node]
-            if raw[node] > threshold and count > 0:
-                mass = (count - rule.discounts[np.uint64(min(count, LARGEST_COUNT))]) * scale
-                probabilities[node] = min(1.0, mass + shared * probabilities[node])
-            else:
-                probabilities[node] *= weight
-        weights[context] = weight
+            count = counts[node] if raw[node] > threshold else 0
+            probabilities[node] = probability(rule, weights, count, probabilities[node])
+        backoff_weights[context] = weights.unseen

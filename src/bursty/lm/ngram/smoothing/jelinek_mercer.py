@@ -18,7 +18,7 @@ def weigh(weights: Array) -> Choice:
 def tune(held_out: HeldOut) -> list[Choice]:
     """EM. Each bucket has one imagined token at its order's overall weight, so none reaches 1."""
     weights = np.full((len(held_out.levels), BUCKETS), DEFAULT_WEIGHT)
-    totals = [level.totals[level.contexts] for level in held_out.levels]
+    totals = [level.followers.totals[level.contexts] for level in held_out.levels]
     buckets = [np.minimum(np.frexp(total)[1] - 1, BUCKETS - 1).astype(np.intp) for total in totals]
     previous = -np.inf
     for _ in range(_MOST_STEPS):

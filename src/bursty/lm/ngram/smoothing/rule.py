@@ -5,6 +5,8 @@ After a context with total count C and T distinct followers, a word with count c
     (c - discount(c)) / (C + extra),   extra = per_follower T + per_context + odds(C) C,
 
 and the rest goes to the next lower order. A method is a choice of these numbers for each order.
+Building a model (estimate.py) and trying a rule on held-out text (tuning.py) both call the
+functions at the end of this file.
 """
 
 from collections.abc import Callable
@@ -32,6 +34,17 @@ class Rule(NamedTuple):
     """By `bucket(C)`."""
     last_resort: float = 1.0
     """The `extra` of a context that would otherwise leave nothing for unseen words."""
+
+
+class Weights(NamedTuple):
+    """What one context multiplies by, to make a word's probability."""
+
+    own: float
+    """For the word's discounted count: 1 / (C + extra)."""
+    seen: float
+    """For its probability one order down, if the context has seen it; 0 when backing off."""
+    unseen: float
+    """The same, if not: the back-off weight."""
 
 
 class OrderStatistics(NamedTuple):
@@ -72,6 +85,36 @@ def bucket(total: float) -> int:
 
 
 @inline
-def extra_count(rule: Rule, total: float, followers: float, discounted: float) -> float:
+def discount_of(rule: Rule, count: int) -> float:
+    return rule.discounts[np.uint64(min(count, LARGEST_COUNT))]  # type: ignore[no-any-return]
+
+
+@inline
+def set_aside(rule: Rule, total: float, followers: float, discounted: float) -> tuple[float, float]:
+    """The lower order's share of a context, as a numerator and the denominator C + extra."""
     extra = rule.per_follower * followers + rule.per_context + rule.odds[bucket(total)] * total
-    return extra if extra + discounted > 0 else rule.last_resort
+    if not extra + discounted > 0:
+        extra = rule.last_resort
+    return discounted + extra, total + extra
+
+
+@inline
+def context_weights(
+    own: float, share: float, covered: float, backs_off: bool, unseen_words: float
+) -> Weights:
+    """Spread the lower order's `share` over all words or, backing off, over the unseen ones.
+
+    `covered` is the probability that the lower order gives to the seen words.
+    """
+    # A context that saw every word has no unseen word to back off for, so it interpolates.
+    if backs_off and unseen_words > 0:
+        return Weights(own, 0.0, share / (1 - covered))
+    return Weights(own, share, share)
+
+
+@inline
+def probability(rule: Rule, weights: Weights, count: int, lower: float) -> float:
+    """Of a word seen `count` times after a context, given its probability one order down."""
+    if count > 0:
+        return min(1.0, (count - discount_of(rule, count)) * weights.own + weights.seen * lower)
+    return weights.unseen * lower
