@@ -1,6 +1,7 @@
 """Numbering byte strings, through a hash table that compares the bytes."""
 
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from bursty.runtime.machine import load8, prefetch, store8
 from bursty.text.spans import PADDING, Spans
 
 ABSENT = -1
+StringTable: TypeAlias = tuple[Array, Array, Array]
+"""An Interner's slots, pool and offsets. Numba takes a microsecond longer over a NamedTuple."""
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _NEWLINE = ord("\n")
@@ -36,22 +39,24 @@ class Interner:
         self.offsets = np.zeros(1, np.int64)
         self.reserve(capacity)
 
+    @property
+    def table(self) -> StringTable:
+        return self.slots, self.pool, self.offsets
+
     def reserve(self, capacity: int) -> None:
         capacity = 1 << (max(capacity, self.size) - 1).bit_length()
         used = self.offsets[: self.size + 1]
         self.offsets = np.zeros(capacity + 1, np.int64)
         self.offsets[: len(used)] = used
         self.slots = np.zeros(4 * capacity, np.uint64)
-        _rehash(self.slots, self.pool, self.offsets, self.size)
+        _rehash(self.table, self.size)
 
     def add(self, spans: Spans) -> Array:
         """The number of each span, new strings taking the next numbers."""
         numbers = np.empty(len(spans.starts), np.int32)
         done = 0
         while True:
-            done, self.size = _add(
-                self.slots, self.pool, self.offsets, self.size, *spans, done, numbers
-            )
+            done, self.size = _add(self.table, self.size, spans, done, numbers)
             if done == len(numbers):
                 return numbers
             if self.size == len(self.offsets) - 1:
@@ -63,7 +68,7 @@ class Interner:
     def find(self, spans: Spans) -> Array:
         """The number of each span, or ABSENT."""
         numbers = np.empty(len(spans.starts), np.int32)
-        _find(self.slots, self.pool, self.offsets, *spans, numbers)
+        _find(self.table, *spans, numbers)
         return numbers
 
     def spans(self) -> Spans:
@@ -100,24 +105,18 @@ def _home(slots: Array, buffer: Array, start: int, length: int) -> np.uint64:
 
 
 @inline
-def _probe(
-    slots: Array, pool: Array, offsets: Array, buffer: Array, start: int, length: int
-) -> tuple[np.uint64, int]:
+def _probe(table: StringTable, buffer: Array, start: int, length: int) -> tuple[np.uint64, int]:
+    slots, _, _ = table
     home = _home(slots, buffer, start, length)
-    return _probe_from(home, slots, pool, offsets, buffer, start, length)
+    return _probe_from(home, table, buffer, start, length)
 
 
 @inline
 def _probe_from(
-    slot: np.uint64,
-    slots: Array,
-    pool: Array,
-    offsets: Array,
-    buffer: Array,
-    start: int,
-    length: int,
+    slot: np.uint64, table: StringTable, buffer: Array, start: int, length: int
 ) -> tuple[np.uint64, int]:
     """The string's slot and number; or the free slot where it belongs, and ABSENT."""
+    slots, pool, offsets = table
     head = _first_bytes(buffer, start, length)
     while True:
         entry = np.int64(slots[slot + np.uint64(1)])
@@ -136,14 +135,13 @@ def _probe_from(
 
 
 @inline
-def find_one(
-    slots: Array, pool: Array, offsets: Array, buffer: Array, start: int, length: int
-) -> int:
-    return _probe(slots, pool, offsets, buffer, start, length)[1]
+def find_one(table: StringTable, buffer: Array, start: int, length: int) -> int:
+    return _probe(table, buffer, start, length)[1]
 
 
 @inline
-def prefetch_slot(slots: Array, buffer: Array, start: int, length: int) -> None:
+def prefetch_slot(table: StringTable, buffer: Array, start: int, length: int) -> None:
+    slots, _, _ = table
     prefetch(slots, _home(slots, buffer, start, length))
 
 
@@ -163,29 +161,23 @@ def _occupy(
 
 
 @kernel
-def _rehash(slots: Array, pool: Array, offsets: Array, size: int) -> None:
+def _rehash(table: StringTable, size: int) -> None:
+    slots, pool, offsets = table
     for number in range(size):
         start, length = offsets[number], offsets[number + 1] - offsets[number] - 1
-        slot, _ = _probe(slots, pool, offsets, pool, start, length)
+        slot, _ = _probe(table, pool, start, length)
         _occupy(slots, slot, pool, start, length, number)
 
 
 @kernel
 def _add(
-    slots: Array,
-    pool: Array,
-    offsets: Array,
-    size: int,
-    buffer: Array,
-    starts: Array,
-    ends: Array,
-    first: int,
-    numbers: Array,
+    table: StringTable, size: int, spans: Spans, first: int, numbers: Array
 ) -> tuple[int, int]:
     """Number spans from `first` on until room runs out. Returns (spans done, new size)."""
+    (slots, pool, offsets), (buffer, starts, ends) = table, spans
     for i in range(first, len(starts)):
         start, length = starts[i], ends[i] - starts[i]
-        slot, number = _probe(slots, pool, offsets, buffer, start, length)
+        slot, number = _probe(table, buffer, start, length)
         if number == ABSENT:
             at = offsets[size]
             if size == len(offsets) - 1 or at + length + 16 > len(pool):
@@ -201,15 +193,8 @@ def _add(
 
 
 @kernel
-def _find(
-    slots: Array,
-    pool: Array,
-    offsets: Array,
-    buffer: Array,
-    starts: Array,
-    ends: Array,
-    numbers: Array,
-) -> None:
+def _find(table: StringTable, buffer: Array, starts: Array, ends: Array, numbers: Array) -> None:
+    slots, pool, offsets = table
     # In passes over a tile, so that each of a long word's three dependent loads is prefetched.
     homes, long = np.empty(_TILE, np.uint64), np.empty(_TILE + 1, np.int64)
     for first in range(0, len(starts), _TILE):
@@ -225,7 +210,7 @@ def _find(
         for i in long[:n_long]:
             prefetch(pool, offsets[slots[homes[i] + np.uint64(1)] & np.uint64(0xFFFFFFFF)] + 8)
         for i in range(len(at)):
-            found[i] = _probe_from(homes[i], slots, pool, offsets, buffer, at[i], to[i] - at[i])[1]
+            found[i] = _probe_from(homes[i], table, buffer, at[i], to[i] - at[i])[1]
 
 
 @kernel

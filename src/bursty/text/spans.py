@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bursty.runtime.arrays import Array
-from bursty.runtime.jit import kernel
+from bursty.runtime.jit import inline, kernel
 from bursty.runtime.machine import load8, trailing_zeros
 
 END_OF_TEXT = b"\xff"
@@ -14,6 +14,7 @@ BREAKS = (END_OF_TEXT, b"\n", b"\r")
 """Each of these bytes is a span of its own."""
 
 _WORD, _BREAK = 1, 2
+_BLANK = ord(" ")
 _BLOCK = 64
 PADDING = b" " * _BLOCK
 """Ends every buffer, so that kernels may read whole blocks and machine words."""
@@ -54,6 +55,27 @@ def split(content: bytes, classes: Array = WHITE_SPACE) -> Spans:
     starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
     _list_edges(masks, starts, ends)
     return Spans(buffer, starts, ends)
+
+
+@inline
+def word_end(buffer: Array, start: int) -> int:
+    """The place of the first WHITE_SPACE from `start` on, in valid UTF-8 that is padded."""
+    while True:
+        # All white space is at most a blank, and such a byte is found eight at a time.
+        eight = load8(buffer, start)
+        low = (eight - np.uint64(0x2121212121212121)) & ~eight & np.uint64(0x8080808080808080)
+        if not low:
+            start += 8
+            continue
+        start += int(trailing_zeros(low)) >> 3
+        if buffer[np.uint64(start)] == _BLANK or WHITE_SPACE[buffer[np.uint64(start)]] != _WORD:
+            return start
+        start += 1
+
+
+@inline
+def is_break(byte: int) -> bool:
+    return byte != _BLANK and WHITE_SPACE[byte] == _BREAK
 
 
 @kernel

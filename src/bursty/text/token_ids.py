@@ -26,6 +26,7 @@ BATCH_CHARACTERS = 1 << 21
 _RESPELL_BYTES = 1 << 12
 _NEVER = -2
 _FIRST_SPELLING = len(BREAKS)
+_BREAK_SPANS = spans_of(BREAKS)
 
 
 class Batch(NamedTuple):
@@ -50,6 +51,15 @@ class Encoded(NamedTuple):
     """The positions of words that the vocabulary lacks."""
     markers: int
     """How many `<s>` and `</s>` the text itself held."""
+
+
+class _Expansions(NamedTuple):
+    """Spelling s stands for `ids[ranges[s, 0]:ranges[s, 1]]`."""
+
+    ranges: Array
+    ids: Array
+    space: int
+    """The id to put between spellings."""
 
 
 def batches(documents: Texts) -> Iterator[Batch]:
@@ -89,7 +99,7 @@ def number_spellings(texts: list[str]) -> Spellings:
     content = END_OF_TEXT.join([*(text.encode("utf-8", "surrogatepass") for text in texts), b""])
     spans = split(content)
     distinct = Interner(len(spans.starts) // 12 + 8)
-    distinct.add(spans_of(BREAKS))
+    distinct.add(_BREAK_SPANS)
     return Spellings(distinct.add(spans), distinct)
 
 
@@ -114,7 +124,6 @@ def encode(
     space = int(number(spans_of([SPACE.encode()]))[0]) if tokenizer == "characters" else _NEVER
     ids = np.concatenate([direct, number(parts.pick(~is_break))])
 
-    # Spelling s stands for ids[ranges[s, 0]:ranges[s, 1]].
     ranges = np.arange(len(direct), dtype=np.uint32)[:, None] + np.array([0, 1], np.uint32)
     bounds = len(direct) + np.append(0, np.flatnonzero(is_break) - np.arange(len(new)))
     ranges[new, 0], ranges[new, 1] = bounds[:-1], bounds[1:]
@@ -123,7 +132,7 @@ def encode(
     tokens, unknown = np.empty(3 * most, np.int32), np.empty(2 * most, np.int64)
     ends = np.empty(breaks, np.int64)
     n_tokens, n_ends, n_unknown, markers = _expand(
-        spellings.sequence, ranges, ids, space, int(by_line), tokens, ends, unknown
+        spellings.sequence, _Expansions(ranges, ids, space), int(by_line), tokens, ends, unknown
     )
     return Encoded(tokens[:n_tokens].copy(), ends[:n_ends], unknown[:n_unknown].copy(), markers)
 
@@ -154,15 +163,14 @@ def _measure(sequence: Array, ranges: Array) -> tuple[int, int]:
 @kernel
 def _expand(
     sequence: Array,
-    ranges: Array,
-    ids: Array,
-    space: int,
+    expansions: _Expansions,
     last_closer: int,
     tokens: Array,
     ends: Array,
     unknown: Array,
 ) -> tuple[int, int, int, int]:
     """Write each spelling's ids. Spellings up to `last_closer` end a unit of `ends`."""
+    ranges, ids, space = expansions
     n_tokens = n_ends = n_unknown = markers = 0
     in_sentence = False
     for spelling in sequence:

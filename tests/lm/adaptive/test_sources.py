@@ -19,7 +19,7 @@ from bursty.lm.adaptive.history import History
 from bursty.lm.adaptive.lexicon import learn_lexicon
 from bursty.lm.adaptive.topics import fit_topics, shares_and_lifts
 from bursty.lm.adaptive.training import hold_out
-from bursty.lm.adaptive.urns import ContextUrns, WordUrn
+from bursty.lm.adaptive.urns import ContextUrns, Events, WordUrn
 from bursty.text.store import tokenize
 from bursty.text.vocabulary import BOS, FIRST_WORD
 
@@ -90,8 +90,9 @@ def test_a_context_urn_holds_the_documents_earlier_followers_faded_by_age(case):
         ages = case.positions[event] - case.positions[earlier]
         return np.bincount(case.words[earlier], (1 + ages / 300) ** -0.7, case.size)
 
+    hashes = case.history.hashes("w1").view(np.int64)
     counts = ContextUrns(len(case.text.tokens)).read(
-        case.history.hashes("w1"), case.positions, case.starts, case.leaves, case.decisions
+        Events(hashes, case.positions, case.starts, case.leaves), case.decisions
     )
     np.testing.assert_allclose(counts[:2], under_branches(case, faded), rtol=1e-5)
 

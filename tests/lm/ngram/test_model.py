@@ -1,4 +1,7 @@
+import inspect
 import pickle
+import random
+import weakref
 from collections import Counter
 from pathlib import Path
 
@@ -42,6 +45,27 @@ def test_one_sentence_scores_as_in_a_batch(tokenizer):
     lines = [*TEST, *odd, "w0\x00w1\x1cw2", "привет, мир", "a▁b", "w0 " * 700, "x" * 8, "\ud800 w0"]
     model = NgramModel(3, tokenizer=tokenizer).fit([*TRAIN, "é привет мир"])
     assert [model.score(line) for line in lines] == pytest.approx(model.score(lines), abs=1e-9)
+
+
+@pytest.mark.parametrize("tokenizer", TOKENIZERS)
+def test_so_does_any_line_of_awkward_parts(tokenizer):
+    parts = ["w0", "w1", "W2", "a", "é", "e\u0301", "long-word-of-19-bytes", "<s>", "<unk>", "▁"]
+    parts += [*map(chr, range(33)), *" " * 30, "\x7f", "\xa0", "\u200d"]
+    rng = random.Random(0)
+    lines = ["".join(rng.choices(parts, k=rng.randrange(12))) for _ in range(400)]
+    lines += [("a " * 3000)[:length] for length in (*range(20), *range(1016, 1028), 5999, 6000)]
+    model = NgramModel(3, tokenizer=tokenizer).fit(lines[::2])
+    assert [model.score(line) for line in lines] == pytest.approx(model.score(lines), abs=1e-9)
+
+
+def test_score_is_an_ordinary_method():
+    model = NgramModel(3).fit(TRAIN)
+    expected = model.score(TEST[0])
+    assert [*inspect.signature(model.score).parameters] == ["text"]
+    assert pickle.loads(pickle.dumps(model.score))(TEST[0]) == expected
+    arrays = weakref.ref(model.backoff)
+    del model
+    assert arrays() is None
 
 
 def test_scores_do_not_depend_on_batches(monkeypatch):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bursty.lm.adaptive.decisions import Decisions
-from bursty.lm.adaptive.ranges import narrow
+from bursty.lm.adaptive.ranges import branch_ranges
 from bursty.lm.adaptive.tree import WordTree
 from bursty.lm.ngram.backoff import Backoff
 from bursty.lm.ngram.search import MISSING
@@ -87,7 +87,7 @@ class BranchMasses(NamedTuple):
             lists[is_listed] = ends + trie.offsets[level]
             weights[is_listed] = 10 ** backoff.weights[level - 1][nodes]
             np.multiply(masses[level - 1], decisions.for_rows(weights), out=masses[level])
-            found = narrow(self.leaves, lists, np.zeros(len(lists), np.int64), decisions)
+            found = branch_ranges(self.leaves, lists, np.zeros(len(lists), np.int64), decisions)
             _add_extras(self.running, *found, masses[level], listed[level])
         return masses, listed
 

@@ -1,5 +1,7 @@
 """Word classes by the exchange algorithm (Kneser and Ney, 1993)."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
@@ -7,6 +9,16 @@ from bursty.runtime.arrays import Array
 from bursty.runtime.jit import kernel
 
 _PASSES = 6
+
+
+class _Company(NamedTuple):
+    """What one word stands beside, by side."""
+
+    beside: Array
+    """[side, class]"""
+    totals: Array
+    repeats: int
+    """Of the word straight after itself."""
 
 
 def entropy_terms(largest: int) -> Array:
@@ -76,7 +88,7 @@ def _exchange(
     count = np.zeros(2, np.int64)
     gain = np.zeros(size)
     for word in words:
-        repeats = 0  # of the word straight after itself
+        repeats = 0
         for side in range(2):
             starts, columns, counts = neighbours[side]
             count[side] = 0
@@ -88,8 +100,8 @@ def _exchange(
                     repeats = counts[entry]
                 else:
                     beside[side, classes[columns[entry]]] += counts[entry]
-        best = classes[word]
-        _add_word(pairs, totals, beside, count, repeats, best, -1)
+        best, company = classes[word], _Company(beside, count, repeats)
+        _add_word(pairs, totals, company, best, -1)
         for k in range(size):
             # The cell of class k beside itself takes from both sides at once.
             own, after, before = pairs[0, k, k], beside[0, k], beside[1, k]
@@ -109,13 +121,12 @@ def _exchange(
             if gain[k] > gain[best] + 1e-7:
                 best = k
         classes[word] = best
-        _add_word(pairs, totals, beside, count, repeats, best, 1)
+        _add_word(pairs, totals, company, best, 1)
 
 
 @kernel
-def _add_word(
-    pairs: Array, totals: Array, beside: Array, count: Array, repeats: int, k: int, sign: int
-) -> None:
+def _add_word(pairs: Array, totals: Array, company: _Company, k: int, sign: int) -> None:
+    beside, count, repeats = company
     for side in range(2):
         totals[side, k] += sign * count[side]
         pairs[side, k, k] += sign * repeats

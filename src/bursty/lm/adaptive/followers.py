@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bursty.lm.adaptive.decisions import Decisions
-from bursty.lm.adaptive.ranges import narrow
+from bursty.lm.adaptive.ranges import branch_ranges
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import inline, kernel
 from bursty.runtime.machine import prefetch
@@ -60,7 +60,7 @@ def follower_counts(table: Followers, hashes: Array, leaf_bits: int, decisions: 
     bucket_bits = (len(table.buckets) - 1).bit_length() - 1
     lists, stems = _find(table.buckets, table.keys, hashes, bucket_bits, leaf_bits)
     counts = np.zeros((3, len(decisions.node)), np.float32)
-    _count(table.running, *narrow(table.keys, lists, stems, decisions), counts)
+    _count(table.running, *branch_ranges(table.keys, lists, stems, decisions), counts)
     return counts
 
 

@@ -37,18 +37,26 @@ class Mixer(NamedTuple):
         return _predict(*self, *evidence)
 
 
+class _Squares(NamedTuple):
+    """The sums of squared gradients so far."""
+
+    by_gate: Array
+    by_grade: Array
+
+
 class Learner:
     """Improves a mixer in place, by AdaGrad on the log-likelihood (Duchi et al., 2011)."""
 
     def __init__(self, mixer: Mixer) -> None:
         self._mixer = mixer
-        self._gate_squares = np.full(mixer.by_gate.shape, _CAUTION, np.float32)
-        self._grade_squares = np.full(mixer.by_grade.shape[:2], _CAUTION, np.float32)
+        self._squares = _Squares(
+            by_gate=np.full(mixer.by_gate.shape, _CAUTION, np.float32),
+            by_grade=np.full(mixer.by_grade.shape[:2], _CAUTION, np.float32),
+        )
 
     def learn(self, evidence: Evidence, went_right: Array, rows: Array, pace: float) -> None:
         """A step for each of `rows`; `pace`, from 0 to 1, scales the steps."""
-        squares = (self._gate_squares, self._grade_squares)
-        _learn(*self._mixer, *squares, *evidence, went_right, rows, np.float32(pace))
+        _learn(self._mixer, self._squares, evidence, went_right, rows, np.float32(pace))
 
 
 @inline
@@ -85,17 +93,15 @@ def _predict(
 
 @kernel
 def _learn(
-    by_gate: Array,
-    by_grade: Array,
-    gate_squares: Array,
-    grade_squares: Array,
-    features: Array,
-    gates: Array,
-    grades: Array,
+    mixer: Mixer,
+    sums: _Squares,
+    evidence: Evidence,
     went_right: Array,
     rows: Array,
     pace: np.float32,
 ) -> None:
+    (by_gate, by_grade), (gate_squares, grade_squares) = mixer, sums
+    features, gates, grades = evidence
     summed = np.zeros(features.shape[1], np.float32)
     for row in rows:
         x = features[row]

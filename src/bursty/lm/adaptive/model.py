@@ -34,6 +34,10 @@ _BYTES_PER_TOKEN = 700
 """At the peak of training."""
 
 
+class TooLargeToAdaptError(BurstyError):
+    """Training an adaptive model on this text would take more memory than is free."""
+
+
 class AdaptiveModel(LanguageModel):
     """A language model that follows the document: what has been said is likely to come again.
 
@@ -165,9 +169,8 @@ class AdaptiveModel(LanguageModel):
 def _check_memory(tokens: int) -> None:
     available = free_memory()
     if tokens * _BYTES_PER_TOKEN > available:
-        raise BurstyError(
+        raise TooLargeToAdaptError(
             f"an adaptive model of {tokens:,} tokens needs about "
             f"{tokens * _BYTES_PER_TOKEN / 1e9:.1f} GB of memory, and {available / 1e9:.1f} GB is "
-            f"free; use at most {available // _BYTES_PER_TOKEN:,} tokens, or a plain n-gram model "
-            "(in a comparison, list the others with --methods, or set adaptive: {enabled: false})"
+            f"free; use at most {available // _BYTES_PER_TOKEN:,} tokens, or a plain n-gram model"
         )

@@ -7,17 +7,19 @@ from bursty.runtime.arrays import Array
 from bursty.runtime.jit import kernel
 
 
-def narrow(keys: Array, lists: Array, stems: Array, decisions: Decisions) -> tuple[Array, Array]:
+def branch_ranges(
+    keys: Array, lists: Array, stems: Array, decisions: Decisions
+) -> tuple[Array, Array]:
     """The rows under which some leaf of their event's list lies, and their bounds [rows, 3].
 
     Event e's list is `keys[lists[e, 0]:lists[e, 1]]`, each key being `stems[e]` plus a leaf.
     A row's left branch has the keys from bound 0 to bound 1, its right branch those from 1 to 2.
     """
-    return _narrow(keys, lists, stems, decisions.first, decisions.middle, decisions.below)
+    return _branch_ranges(keys, lists, stems, decisions.first, decisions.middle, decisions.below)
 
 
 @kernel
-def _narrow(
+def _branch_ranges(
     keys: Array, lists: Array, stems: Array, first: Array, middle: Array, below: Array
 ) -> tuple[Array, Array]:
     """A depth at a time, and all its binary searches in step, so that their loads overlap.

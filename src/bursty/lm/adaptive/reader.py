@@ -11,8 +11,8 @@ from bursty.lm.adaptive.design import NGRAM, UNIGRAM
 from bursty.lm.adaptive.evidence import LEVELS, Evidence, as_base, by_row, surprise, weigh
 from bursty.lm.adaptive.followers import follower_counts
 from bursty.lm.adaptive.history import CLASS_SIZES, History
-from bursty.lm.adaptive.topics import TopicUrn
-from bursty.lm.adaptive.urns import ContextUrns, WordUrn
+from bursty.lm.adaptive.topics import Topics, TopicUrn
+from bursty.lm.adaptive.urns import ContextUrns, Events, WordUrn
 from bursty.runtime.arrays import Array
 from bursty.text.vocabulary import EOS
 
@@ -151,8 +151,8 @@ class Reader:
         held = np.zeros((2, len(decisions.node)), np.uint32)
         drawn = {NGRAM: batch.bases[NGRAM]}
         for context, urns in self._context_urns.items():
-            hashes = batch.history.hashes(context)
-            counts = urns.read(hashes, batch.positions, batch.starts, leaves, decisions)
+            hashes = batch.history.hashes(context).view(np.int64)
+            counts = urns.read(Events(hashes, batch.positions, batch.starts, leaves), decisions)
             base = drawn[self._urn_bases[context]]
             drawn[context] = weigh(counts, decisions.first, base, _URN_STRENGTH, *next(batch.slots))
             held += counts[:2] > 0
@@ -171,7 +171,7 @@ class Reader:
         if self._topic_urn is None:
             return
         lexicon, decisions = self._counted.lexicon, batch.decisions
-        topics = (lexicon.topic_shares, lexicon.topic_lifts, self._counted.branch_lifts)
+        topics = Topics(lexicon.topic_shares, lexicon.topic_lifts, self._counted.branch_lifts)
         words, opens = batch.tokens[batch.positions], batch.positions == batch.starts + 1
         lifts = self._topic_urn.read(topics, words, ~lexicon.is_common[words], opens, decisions)
         neutral = decisions.for_rows(lifts[0, decisions.first[:-1]])

@@ -1,5 +1,7 @@
 """A mixture of topics, whose proportions follow the document."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
@@ -40,6 +42,15 @@ def shares_and_lifts(by_word: Array) -> tuple[Array, Array]:
     return shares, (by_word / shares + 1) / (by_word.sum(axis=1, keepdims=True) + 1)
 
 
+class Topics(NamedTuple):
+    shares: Array
+    """p(topic)"""
+    word_lifts: Array
+    """[words, TOPICS]: p(word | topic) / p(word)"""
+    branch_lifts: Array
+    """[nodes, 2, TOPICS]: the same for each branch of the tree."""
+
+
 class TopicUrn:
     """An urn of topics: each rare word adds its posterior over them."""
 
@@ -48,7 +59,7 @@ class TopicUrn:
 
     def read(
         self,
-        topics: tuple[Array, Array, Array],
+        topics: Topics,
         words: Array,
         is_rare: Array,
         opens: Array,
@@ -56,11 +67,10 @@ class TopicUrn:
     ) -> Array:
         """[2, rows]: each branch's lift under the present topics, times the urn's size.
 
-        `topics` is the shares, the words' lifts and the branches' lifts [nodes, 2, TOPICS].
         `opens` marks the events that begin a document.
         """
         is_rare = is_rare & decisions.is_settled
-        return _follow(self._balls, *topics, words, is_rare, opens, decisions.first, decisions.node)
+        return _read_topics(self._balls, topics, words, is_rare, opens, decisions)
 
 
 @inline
@@ -84,17 +94,11 @@ def _dot_rows(a: Array, a_rows: Array, b: Array, b_rows: Array) -> Array:
 
 
 @kernel
-def _follow(
-    balls: Array,
-    shares: Array,
-    lifts: Array,
-    branch_lifts: Array,
-    words: Array,
-    is_rare: Array,
-    opens: Array,
-    first: Array,
-    nodes: Array,
+def _read_topics(
+    balls: Array, topics: Topics, words: Array, is_rare: Array, opens: Array, decisions: Decisions
 ) -> Array:
+    shares, lifts, branch_lifts = topics
+    first, nodes = decisions.first, decisions.node
     lifted = np.zeros((2, len(nodes)), np.float32)
     mix = np.zeros(TOPICS, np.float32)
     for event, word in enumerate(words):

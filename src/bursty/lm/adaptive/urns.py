@@ -1,6 +1,7 @@
 """Polya urns over the document so far: what it has put after each context, fading with age."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,17 @@ def _power_law() -> Array:
     return np.asarray((1 + np.arange(HORIZON) / 300) ** -0.7, np.float32)
 
 
+class Events(NamedTuple):
+    """The tokens to be predicted."""
+
+    hashes: Array
+    """int64: of each one's context."""
+    positions: Array
+    starts: Array
+    """Where its document begins."""
+    leaves: Array
+
+
 class ContextUrns:
     """An urn per context, kept as a chain through the latest tokens."""
 
@@ -29,30 +41,18 @@ class ContextUrns:
         self._latest = np.zeros(2 * size, np.int64)
         self._chain = np.zeros((size, 3), np.int64)
 
-    def read(
-        self, hashes: Array, positions: Array, starts: Array, leaves: Array, decisions: Decisions
-    ) -> Array:
+    def read(self, events: Events, decisions: Decisions) -> Array:
         """Counts for `evidence.weigh`. Each token joins its urn once it has been predicted."""
-        events = (hashes.view(np.int64), positions, starts, leaves)
-        rows = (decisions.first, decisions.middle, decisions.below, decisions.is_settled)
-        return _read_chains(self._latest, self._chain, _power_law(), *events, *rows)
+        return _read_chains(self._latest, self._chain, _power_law(), events, decisions)
 
 
 @kernel
 def _read_chains(
-    latest: Array,
-    chain: Array,
-    fading: Array,
-    hashes: Array,
-    positions: Array,
-    starts: Array,
-    leaves: Array,
-    first: Array,
-    middle: Array,
-    below: Array,
-    is_settled: bool,
+    latest: Array, chain: Array, fading: Array, events: Events, decisions: Decisions
 ) -> Array:
     """`chain` is a ring, by position, of (the slot's previous position, context, leaf)."""
+    hashes, positions, starts, leaves = events
+    first, _, middle, below, _, is_settled = decisions
     counts = np.zeros((3, len(middle)), np.float32)
     bounds = np.zeros((len(middle) + 1, 2), np.int32)  # the last takes what has no row
     balls, weights = np.zeros(_BALLS, np.int32), np.zeros(_BALLS, np.float32)
@@ -92,19 +92,25 @@ def _read_chains(
     return counts
 
 
+class _NodeTotals(NamedTuple):
+    totals: Array
+    """[nodes, 4], as they stood at the positions `updated`."""
+    updated: Array
+    fading: Array
+    """What is left of them, by age."""
+
+
 class WordUrn:
     """The urn of no context: per branch, how often it was taken and how often that was expected."""
 
     def __init__(self, span: float, nodes: int) -> None:
-        self._span = span
-        self._updated = np.zeros(nodes, np.int64)
-        self._totals = np.zeros((nodes, 4), np.float32)
+        self._urn = _NodeTotals(
+            np.zeros((nodes, 4), np.float32), np.zeros(nodes, np.int64), _decay(span)
+        )
 
     def read(self, positions: Array, starts: Array, decisions: Decisions, expected: Array) -> Array:
         """[4, rows]: taken left and right, then `expected` left and right, before each row."""
-        fading = _decay(self._span)
-        rows = (decisions.first, decisions.node, decisions.went_right, decisions.is_settled)
-        return _read_nodes(self._updated, self._totals, fading, positions, starts, *rows, expected)
+        return _read_nodes(self._urn, positions, starts, decisions, expected)
 
 
 @cache
@@ -114,17 +120,10 @@ def _decay(span: float) -> Array:
 
 @kernel
 def _read_nodes(
-    updated: Array,
-    totals: Array,
-    fading: Array,
-    positions: Array,
-    starts: Array,
-    first: Array,
-    nodes: Array,
-    went_right: Array,
-    is_settled: bool,
-    expected: Array,
+    urn: _NodeTotals, positions: Array, starts: Array, decisions: Decisions, expected: Array
 ) -> Array:
+    totals, updated, fading = urn
+    first, nodes, _, _, went_right, is_settled = decisions
     counts = np.zeros((4, len(nodes)), np.float32)
     for event, now in enumerate(positions):
         oldest = max(starts[event], now - len(fading))

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from bursty.lm.ngram.search import MISSING, SEARCH_SCRATCH, TILE, locate, narrow
+from bursty.lm.ngram.search import MISSING, SEARCH_SCRATCH, TILE, SortedWords, locate, narrow
 from bursty.lm.ngram.trie import Trie
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import inline, kernel
@@ -17,7 +17,17 @@ from bursty.text.vocabulary import BOS
 
 SCRATCH = SEARCH_SCRATCH + 3 * TILE
 _FEW = 32
-Tables: TypeAlias = tuple[Array, Array, Array, Array, Array, Array]
+
+
+class Tables(NamedTuple):
+    """A model as kernels take it: the arrays of its Trie and its Backoff, all levels in one."""
+
+    offsets: Array
+    starts: Array
+    words: Array
+    fences: Array
+    probabilities: Array
+    weights: Array
 
 
 class Backoff:
@@ -48,7 +58,9 @@ class Backoff:
     @cached_property
     def tables(self) -> Tables:
         trie = self.trie
-        return trie.offsets, trie.all_starts, *trie.index, self.all_probabilities, self.all_weights
+        return Tables(
+            trie.offsets, trie.all_starts, *trie.index, self.all_probabilities, self.all_weights
+        )
 
     def has_zeros(self, workspace: Workspace | None = None) -> bool:
         """Whether some word other than `<s>` can have probability 0."""
@@ -103,13 +115,14 @@ def _walk_ending(
     offsets: Array, starts: Array, words: Array, fences: Array, history: Array
 ) -> Array:
     """Entry k is the node of the last k + 1 words."""
+    index = SortedWords(words, fences)
     nodes, ending = history.copy(), history.copy()
     scratch = np.empty(SEARCH_SCRATCH, np.int64)
     for level in range(len(history)):
         size, here = len(history) - level, offsets[level]
         if level:
             bounds = starts[offsets[level - 1] + level - 1 :]
-            narrow(bounds, words, fences, here, nodes[:size], history[level:], scratch)
+            narrow(bounds, index, here, nodes[:size], history[level:], scratch)
             for i in range(size):
                 nodes[i] = locate(words, here, i, history[level + i], scratch)
         ending[level] = nodes[size - 1]
@@ -125,7 +138,7 @@ def _score(tables: Tables, tokens: Array, scores: Array) -> None:
 def score_tokens(tables: Tables, tokens: Array, scores: Array, scratch: Array) -> None:
     """Score a tile of positions at a time, and each tile a level at a time."""
     offsets, starts, words, fences, probabilities, weights = tables
-    order = len(offsets) - 1
+    index, order = SortedWords(words, fences), len(offsets) - 1
     longest = scratch[SEARCH_SCRATCH:]
     halves = scratch[SEARCH_SCRATCH + TILE :].view(np.int32)
     nodes, wanted, places = halves, halves[TILE:], halves[2 * TILE :]
@@ -152,7 +165,7 @@ def score_tokens(tables: Tables, tokens: Array, scores: Array, scratch: Array) -
             size = np.int64(asked)  # type: ignore[assignment]
             if size == 0:
                 break
-            narrow(starts[below + level - 1 :], words, fences, here, nodes[:size], wanted, scratch)
+            narrow(starts[below + level - 1 :], index, here, nodes[:size], wanted, scratch)
             if len(tile) < _FEW:
                 # Too few loads to keep memory busy, so start those that may be needed.
                 for i in range(size):

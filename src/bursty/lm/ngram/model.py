@@ -1,8 +1,8 @@
 """The n-gram language model that users hold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, overload
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from bursty.lm.base import Corpus, LanguageModel, holds_arpa, is_arpa
 from bursty.lm.ngram.backoff import Backoff
 from bursty.lm.ngram.counting.counts import NgramCounts, count_ngrams
 from bursty.lm.ngram.sampling import Sampler
-from bursty.lm.ngram.sentence import Scorer, sentence_scorer
+from bursty.lm.ngram.sentence import sentence_scorer
 from bursty.lm.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, check_order
 from bursty.lm.ngram.smoothing.methods import smoother_for
 from bursty.lm.ngram.training import (
@@ -27,6 +27,7 @@ from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.workspace import Workspace
+from bursty.text.one_line import spaced_tokens
 from bursty.text.sources import documents_of
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.tokenizers import check_tokenizer
@@ -143,7 +144,7 @@ class NgramModel(LanguageModel):
 
     def _adopt(self, backoff: Backoff, vocabulary: Vocabulary) -> Self:
         self.backoff, self.vocabulary, self.order = backoff, vocabulary, backoff.trie.order
-        vars(self).pop("score", None)
+        vars(self).pop("_short_cut", None)
         vars(self).pop("_sampler", None)
         return self
 
@@ -161,11 +162,24 @@ class NgramModel(LanguageModel):
     def distribution(self, context: Array) -> Array:
         return self.backoff.distribution(context)
 
-    @cached_property
-    def score(self) -> Scorer:
+    @overload
+    def score(self, text: str) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def score(self, text: Iterable[str]) -> Array: ...
+    def score(self, text: str | Iterable[str]) -> float | Array:
         """log10 p of a sentence or document, `</s>` included; or an array of them for several."""
-        # Not a method, since one more Python call would add a tenth to a sentence's time.
-        return sentence_scorer(self, self.backoff)
+        if type(text) is str:
+            # Written out here, since one more Python call would add a tenth to a sentence's time.
+            score_line, keeps_ascii = self._short_cut
+            line = text if keeps_ascii and text.isascii() else spaced_tokens(text, self.tokenizer)
+            if line is not None and (total := score_line(line.encode())) is not None:
+                return total
+        return super().score(text)
+
+    @cached_property
+    def _short_cut(self) -> tuple[Callable[[bytes], float | None], bool]:
+        """The scorer of one line, and whether the tokenizer leaves ASCII as it is."""
+        return sentence_scorer(self.vocabulary, self.backoff), self.tokenizer == "whitespace"
 
     @cached_property
     def _sampler(self) -> Sampler:

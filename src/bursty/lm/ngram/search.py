@@ -23,7 +23,7 @@ _TIERS = 8
 _FENCES_AT_ONCE = 1 << 16
 
 
-class Words(NamedTuple):
+class SortedWords(NamedTuple):
     """Runs of sorted words, ready to be searched."""
 
     words: Array
@@ -33,11 +33,11 @@ class Words(NamedTuple):
         """Each parent's child by `wanted`, counted from `words[offset]`; or MISSING."""
         found = np.empty(len(parents), np.int32)
         parents, wanted = (np.require(array, np.int32, ["C", "W"]) for array in (parents, wanted))
-        _search(starts, *self, offset, parents, wanted, found)
+        _search(starts, self, offset, parents, wanted, found)
         return found
 
 
-def with_fences(words: Array, workspace: Workspace | None = None) -> Words:
+def with_fences(words: Array, workspace: Workspace | None = None) -> SortedWords:
     fences = np.zeros(2 * (len(words) // _LANES + 2 * _TIERS), np.int32)
     samples = words
     for tier in range(1, _TIERS):
@@ -47,7 +47,7 @@ def with_fences(words: Array, workspace: Workspace | None = None) -> Words:
             samples[block] = source[block]
             if workspace:
                 workspace.release()
-    return Words(words, fences)
+    return SortedWords(words, fences)
 
 
 @inline
@@ -57,33 +57,22 @@ def _tier_start(n_words: int, tier: int) -> int:
 
 @kernel
 def _search(
-    starts: Array,
-    words: Array,
-    fences: Array,
-    offset: int,
-    parents: Array,
-    wanted: Array,
-    found: Array,
+    starts: Array, index: SortedWords, offset: int, parents: Array, wanted: Array, found: Array
 ) -> None:
     scratch = np.empty(SEARCH_SCRATCH, np.int64)
     for first in range(0, len(parents), TILE):
         tile, sought = parents[first : first + TILE], wanted[first:]
-        narrow(starts, words, fences, offset, tile, sought, scratch)
+        narrow(starts, index, offset, tile, sought, scratch)
         for query in range(len(tile)):
-            found[first + query] = locate(words, offset, query, sought[query], scratch)
+            found[first + query] = locate(index.words, offset, query, sought[query], scratch)
 
 
 @inline
 def narrow(
-    starts: Array,
-    words: Array,
-    fences: Array,
-    offset: int,
-    parents: Array,
-    wanted: Array,
-    scratch: Array,
+    starts: Array, index: SortedWords, offset: int, parents: Array, wanted: Array, scratch: Array
 ) -> None:
     """Leave each of up to TILE queries at most 16 candidates, from `words[scratch[query]]`."""
+    words, fences = index
     lows, highs, wide = scratch, scratch[TILE:], scratch[2 * TILE :]
     for parent in parents:
         prefetch(starts, parent)

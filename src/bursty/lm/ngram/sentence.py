@@ -1,132 +1,97 @@
-"""Scoring one sentence in one compiled call, for callers that cannot batch."""
+"""Scoring one sentence in one compiled call, for callers that cannot batch.
 
-import math
-from collections.abc import Iterable
-from typing import Any, Protocol, overload
+Handing numba a model's nine arrays takes longer than scoring a sentence. So the kernel gets one
+number, the address of a table of the arrays' addresses. No address leaves this file.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numba
 import numpy as np
 from numba import carray
+from numba.core import cgutils
+from numba.extending import intrinsic
 
-from bursty.lm.base import LanguageModel
 from bursty.lm.ngram.backoff import SCRATCH, Backoff, Tables, score_tokens
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import brief_kernel, inline
-from bursty.runtime.machine import load8, pointer_to, prefetch, trailing_zeros
-from bursty.text.interning import find_one, prefetch_slot
-from bursty.text.tokenizers import SPACE, TOKENIZERS
-from bursty.text.vocabulary import BOS, EOS, UNK
+from bursty.runtime.machine import pointer_to, prefetch
+from bursty.text.interning import StringTable
+from bursty.text.one_line import DECLINED, line_ids, scratch_needed
+from bursty.text.vocabulary import Vocabulary
 
-_PADDING = b" " * 8
-_BLANK, _TAB, _NEWLINE = b" \t\n"
-
-
-class Scorer(Protocol):
-    @overload
-    def __call__(self, text: str) -> float: ...  # type: ignore[overload-overlap]
-    @overload
-    def __call__(self, text: Iterable[str]) -> Array: ...
+_N_ARRAYS = 9
+_ON_STACK = 2048
+"""int64 entries, which serve a line of 1,000 bytes."""
 
 
-def sentence_scorer(model: LanguageModel, backoff: Backoff) -> Scorer:
-    """`LanguageModel.score`, with a short cut for a plain line."""
-    # Handing numba nine arrays, through its dispatcher, takes longer than scoring a sentence.
-    # So the entry point is called directly, with the address of a table of their addresses.
-    words = model.vocabulary.interner
-    arrays = (words.slots, words.pool, words.offsets, *backoff.tables)
-    table = np.array([(array.ctypes.data, len(array)) for array in arrays], np.int64)
-    address = table.ctypes.data
+def sentence_scorer(vocabulary: Vocabulary, backoff: Backoff) -> Callable[[bytes], float | None]:
+    """log10 p of a line of spaced tokens in UTF-8; None if `line_ids` declines it."""
+    arrays = (*vocabulary.interner.table, *backoff.tables)
+    places = np.array([(array.ctypes.data, len(array)) for array in arrays], np.int64)
+    # The compiled entry point itself, which skips numba's look-up of the argument types.
     compiled = _score_line.compile((numba.int64, numba.typeof(b"")))  # type: ignore[attr-defined]
-    # The general path gets a twin, since a cycle through `model` would delay freeing its arrays.
-    twin = object.__new__(type(model))
-    vars(twin).update(vars(model))
-    tokenizer, respell = model.tokenizer, TOKENIZERS[model.tokenizer]
-    keeps_ascii = tokenizer == "whitespace"
-
-    def spelt(text: str) -> str | None:
-        line = text.rstrip("\n")
-        if not line.isprintable():
-            return None
-        if keeps_ascii:
-            return line if respell(line) == line else None
-        if "<" in line or SPACE in line:
-            return None
-        return respell(SPACE.join(line.split()) if tokenizer == "characters" else line)
-
-    def score(text: Any, _alive: object = (arrays, table)) -> Any:
-        if type(text) is str:
-            line = text if keeps_ascii and text.isascii() else spelt(text)
-            if line is not None and (total := compiled(address, line.encode() + _PADDING)) == total:
-                return total
-        return LanguageModel.score(twin, text)
-
-    return score
+    scorer = partial(compiled, places.ctypes.data)
+    vars(scorer)["keeps_alive"] = arrays, places
+    return scorer
 
 
-@inline
-def _word_end(buffer: Array, start: int) -> int:
-    """The place of the first byte from `start` on that is at most a blank."""
-    while True:
-        eight = load8(buffer, start)
-        low = (eight - np.uint64(0x2121212121212121)) & ~eight & np.uint64(0x8080808080808080)
-        if low:
-            return start + (trailing_zeros(low) >> 3)  # type: ignore[no-any-return]
-        start += 8
+@intrinsic  # type: ignore[untyped-decorator]
+def _stack_memory(_typing: Any) -> Any:
+    """A pointer to _ON_STACK entries that last until the calling kernel returns."""
+
+    def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        entries = cgutils.alloca_once(builder, context.get_value_type(numba.int64), _ON_STACK)
+        return builder.bitcast(entries, cgutils.voidptr_t)
+
+    return numba.types.voidptr(), generate
 
 
 @brief_kernel
-def _score_line(address: int, line: bytes) -> float:
-    """log10 p of a padded line; NaN if it holds a marker, a line break or a control character."""
-    at = carray(pointer_to(address), (9, 2), np.int64)
+def _score_line(address: int, line: bytes) -> float | None:
+    places = carray(pointer_to(address), (_N_ARRAYS, 2), np.int64)
     words = (
-        carray(pointer_to(at[0, 0]), at[0, 1], np.uint64),
-        carray(pointer_to(at[1, 0]), at[1, 1], np.uint8),
-        carray(pointer_to(at[2, 0]), at[2, 1], np.int64),
+        carray(pointer_to(places[0, 0]), places[0, 1], np.uint64),
+        carray(pointer_to(places[1, 0]), places[1, 1], np.uint8),
+        carray(pointer_to(places[2, 0]), places[2, 1], np.int64),
     )
-    tables = (
-        carray(pointer_to(at[3, 0]), at[3, 1], np.int64),
-        carray(pointer_to(at[4, 0]), at[4, 1], np.int32),
-        carray(pointer_to(at[5, 0]), at[5, 1], np.int32),
-        carray(pointer_to(at[6, 0]), at[6, 1], np.int32),
-        carray(pointer_to(at[7, 0]), at[7, 1], np.float32),
-        carray(pointer_to(at[8, 0]), at[8, 1], np.float32),
+    tables = Tables(
+        offsets=carray(pointer_to(places[3, 0]), places[3, 1], np.int64),
+        starts=carray(pointer_to(places[4, 0]), places[4, 1], np.int32),
+        words=carray(pointer_to(places[5, 0]), places[5, 1], np.int32),
+        fences=carray(pointer_to(places[6, 0]), places[6, 1], np.int32),
+        probabilities=carray(pointer_to(places[7, 0]), places[7, 1], np.float32),
+        weights=carray(pointer_to(places[8, 0]), places[8, 1], np.float32),
     )
-    memory = np.empty(SCRATCH + 2 * len(line), np.int64)
-    return _score_words(words, tables, np.frombuffer(line, np.uint8), memory)
+    spelt = np.frombuffer(line, np.uint8)
+    needed = max(SCRATCH, scratch_needed(spelt)) + 2 * _room_for_tokens(spelt)
+    memory = carray(_stack_memory(), _ON_STACK, np.int64)
+    if needed > _ON_STACK:
+        memory = np.empty(needed, np.int64)
+    return _score_words(words, tables, spelt, memory)
 
 
 @inline
-def _score_words(
-    words: tuple[Array, Array, Array], tables: Tables, buffer: Array, memory: Array
-) -> float:
-    slots, pool, offsets = words
-    end = len(buffer) - len(_PADDING)
-    edges = memory[SCRATCH:]
-    size = start = 0
-    while start < end:
-        stop = _word_end(buffer, start)
-        after = buffer[stop]
-        if after != _BLANK and after != _TAB and not (after == _NEWLINE and stop == end - 1):
-            return math.nan
-        if stop > start:
-            prefetch_slot(slots, buffer, start, stop - start)
-            edges[2 * size], edges[2 * size + 1] = start, stop - start
-            size += 1
-        start = stop + 1
-    if size == 0:
-        return 0.0
-    tokens = edges[2 * size :].view(np.int32)[: size + 2]
-    scores = edges[3 * size + 1 :].view(np.float32)[: size + 2]
-    tokens[0], tokens[size + 1] = BOS, EOS
-    for i in range(size):
-        word = max(find_one(slots, pool, offsets, buffer, edges[2 * i], edges[2 * i + 1]), UNK)
-        if BOS <= word <= EOS:
-            return math.nan
-        tokens[i + 1] = word
-        prefetch(tables[1], word)
-        prefetch(tables[4], word)
-    score_tokens(tables, tokens, scores, memory)
+def _room_for_tokens(line: Array) -> int:
+    """The int64 entries that hold four bytes for each token of `line`, the markers included."""
+    return len(line) // 4 + 2
+
+
+@inline
+def _score_words(words: StringTable, tables: Tables, line: Array, memory: Array) -> float | None:
+    """`memory` is cut into ids, scores and scratch space."""
+    tokens, scores = memory.view(np.int32), memory[_room_for_tokens(line) :].view(np.float32)
+    scratch = memory[2 * _room_for_tokens(line) :]
+    size = line_ids(words, line, scratch, tokens)
+    if size == DECLINED:
+        return None
+    for word in tokens[:size]:
+        prefetch(tables.starts, word)
+        prefetch(tables.probabilities, word)
+    score_tokens(tables, tokens[:size], scores, scratch)
     total = 0.0
-    for score in scores:
+    for score in scores[:size]:
         total += score
     return total

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bursty.lm.ngram.search import MISSING, Words, with_fences
+from bursty.lm.ngram.search import MISSING, SortedWords, with_fences
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.jit import kernel
@@ -54,7 +54,7 @@ class Trie:
         return len(self.sizes)
 
     @cached_property
-    def index(self) -> Words:
+    def index(self) -> SortedWords:
         return with_fences(self.all_words)
 
     def by_level(self, values: Array) -> list[Array]:

@@ -45,7 +45,7 @@ def parse_entries(text: bytes, order: int) -> Entries:
     most = len(fields.starts) // (order + 1)
     words = Spans(fields.buffer, np.empty(most * order, np.int64), np.empty(most * order, np.int64))
     values, places = np.empty((most, 2), np.float32), np.empty((most, 2), np.int64)
-    size, n_lines, odd = _parse(*fields, order, words.starts, words.ends, values, places)
+    size, n_lines, odd = _parse(fields, order, words, values, places)
     if odd:
         raise BadLine(
             n_lines,
@@ -72,16 +72,10 @@ def parse_entries(text: bytes, order: int) -> Entries:
 
 @kernel
 def _parse(
-    buffer: Array,
-    starts: Array,
-    ends: Array,
-    order: int,
-    word_starts: Array,
-    word_ends: Array,
-    values: Array,
-    places: Array,
+    fields: Spans, order: int, words: Spans, values: Array, places: Array
 ) -> tuple[int, int, int]:
     """Returns the entries, the lines, and the field count of a line that stopped the parse."""
+    (buffer, starts, ends), (_, word_starts, word_ends) = fields, words
     size = line = first = 0
     while first < len(starts):
         last = first

@@ -20,6 +20,13 @@ class Level(NamedTuple):
     ends: Array
 
 
+class _Grouping(NamedTuple):
+    """Group g is the rows `members[groups[g]:groups[g + 1]]`."""
+
+    members: Array
+    groups: Array
+
+
 def split_groups(rows: Array, groups: Array) -> list[Level]:
     """The trie under the first words whose rows are `rows[groups[i]:groups[i + 1]]`."""
     size = len(rows)
@@ -34,9 +41,8 @@ def split_groups(rows: Array, groups: Array) -> list[Level]:
             keys[start:end].sort()
         words, next_groups = np.empty(size + 1, np.int32), np.empty(size + 1, np.int32)
         ends = np.empty(len(groups) - 1, np.int32)
-        n_nodes = _cut(
-            keys, members, groups, sorts[: n_sorts + 1], next_members, words, next_groups, ends
-        )
+        parents, children = _Grouping(members, groups), _Grouping(next_members, next_groups)
+        n_nodes = _cut(keys, sorts[: n_sorts + 1], parents, children, words, ends)
         groups = next_groups[: n_nodes + 1]
         levels.append(Level(words[:n_nodes].copy(), np.diff(groups), ends))
         members, next_members = next_members, members
@@ -76,16 +82,10 @@ def _make_keys(
 
 @kernel
 def _cut(
-    keys: Array,
-    members: Array,
-    groups: Array,
-    sorts: Array,
-    next_members: Array,
-    words: Array,
-    next_groups: Array,
-    ends: Array,
+    keys: Array, sorts: Array, parents: _Grouping, children: _Grouping, words: Array, ends: Array
 ) -> int:
     """Make a node of each run of equal keys; rows that have left their sentence drop out."""
+    (members, groups), (next_members, next_groups) = parents, children
     n_nodes = n_kept = np.uint64(0)
     ends[:] = 0
     for sort in range(len(sorts) - 1):
