@@ -115,8 +115,8 @@ def test_a_file_name_is_never_taken_for_text(cases):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda model: model.fit(pd.DataFrame({"text": TRAIN})), "not a DataFrame"),
-        (lambda model: model.perplexity({"a": "w0"}), "not a dict"),
+        (lambda model: model.fit(pd.DataFrame({"text": TRAIN})), "one column of texts.*DataFrame"),
+        (lambda model: model.perplexity({"a": "w0"}), "one column of texts.*dict"),
         (lambda model: model.fit(["w0", None]), "document 1 is None"),
         (lambda model: model.score([["w0", "w1"]]), "join a list of words"),
         (lambda model: model.fit(str(Path(__file__).parent)), "name of a file or folder"),
