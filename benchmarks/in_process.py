@@ -15,7 +15,8 @@ from benchmarks.measure import Result, agree, call, in_turn
 from benchmarks.peers import KENLM_MODULE
 from bursty import DCMClassifier, NgramModel, Vectorizer
 from bursty.documents.classifiers.registry import DEFAULT_CLASSIFIER, make_classifier
-from bursty.records.readers import read_labelled
+from bursty.records.document import Reading
+from bursty.records.readers import read_documents
 
 _SENTENCES = 150_000
 
@@ -43,7 +44,7 @@ def sentences(test: Path, repeats: int) -> Iterator[Result]:
 
 
 def classifiers(data: Path, encoding: str, repeats: int) -> Iterator[Result]:
-    documents = read_labelled(data, encoding=encoding)
+    documents = read_documents(data, Reading(encoding=encoding, needs_labels=True))
     texts, labels = [d.text for d in documents], np.array([d.label for d in documents])
     train, test, known, truth = train_test_split(
         texts, labels, test_size=0.2, stratify=labels, random_state=0

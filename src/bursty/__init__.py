@@ -32,11 +32,15 @@ if TYPE_CHECKING:
     from bursty.lm.adaptive.model import AdaptiveModel as AdaptiveModel
     from bursty.lm.ngram.mixing import Mixture as Mixture
     from bursty.lm.ngram.model import NgramModel as NgramModel
+    from bursty.loading import load as load
+    from bursty.records.readers import read as read
     from bursty.runtime.errors import BurstyError as BurstyError
     from bursty.text.vectorizer import Vectorizer as Vectorizer
 
 # Imported on first use: `bursty --help` must not wait for numba or scikit-learn.
 _HOMES = {
+    "load": "bursty.loading",
+    "read": "bursty.records.readers",
     "AdaptiveModel": "bursty.lm.adaptive.model",
     "BurstyError": "bursty.runtime.errors",
     "NgramClassifier": "bursty.documents.classifiers.ngram",

@@ -10,19 +10,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from bursty.records.cells import FORMULA, spreadsheet_text
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike, atomic_write
 
 # Enough for any comparison, and few enough to hide the order in which a sum was taken.
 _DIGITS = 10
-_FORMULA = r"'*[\s=+\-@]"
 _CELL = re.compile(r'("(?:[^"]|"")*"|[^,\n]*)(?:,|\n|$)')
 _NUMERIC_KINDS = {"integer", "floating", "mixed-integer-float", "boolean", "empty"}
-
-
-def spreadsheet_text(text: str) -> str:
-    """`text`, in a form that no spreadsheet takes for a formula."""
-    return "'" + text if re.match(_FORMULA, text) else text
 
 
 def write_table(table: pd.DataFrame, path: PathLike) -> None:
@@ -73,4 +68,4 @@ def read_table(path: PathLike) -> pd.DataFrame:
 
 
 def _plain_text(cell: str) -> str:
-    return cell[1:] if re.match("'" + _FORMULA, cell) else cell
+    return cell[1:] if re.match("'" + FORMULA, cell) else cell

@@ -46,7 +46,7 @@ def test_documents_without_known_words_are_reported(classifier, caplog):
 
 
 def test_bad_calls_are_refused(classifier):
-    with pytest.raises(BurstyError, match="not one string"):
+    with pytest.raises(BurstyError, match="a list or one column of texts"):
         classifier.predict("pear")
     with pytest.raises(BurstyError, match="one label for each of the 2"):
         TextClassifier(classifier.model).fit(["a", "b"], ["x", "y", "z"])

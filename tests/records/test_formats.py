@@ -2,23 +2,20 @@
 
 import pytest
 
-from bursty.records.readers import read_labelled, read_unlabelled, stream_documents
 from bursty.runtime import storage
 from bursty.runtime.errors import BurstyError
 from tests.archives import zip_of
+from tests.records.reading import read_labelled, read_unlabelled, stream_documents
 
 
-def texts(path):
-    return [document.text for document in read_unlabelled(path)]
+def texts(path, **settings):
+    return [document.text for document in read_unlabelled(path, **settings)]
 
 
 @pytest.mark.parametrize(
     "opening",
     [
-        '{"text": "a record"}',
         "{}",
-        '[{"name": "x"}] is an array',
-        '[{"name": "x"}]',
         "__label__x marks a class",
         "Text, label, and other things",
         "content; topic",
@@ -30,18 +27,36 @@ def test_prose_that_quotes_a_format_stays_prose(write, caplog, opening):
     assert not caplog.text
 
 
+@pytest.mark.parametrize("opening", ['{"text": "a record"}', '[{"text": "x"}] is an array'])
+def test_prose_that_opens_with_a_record_stops(write, opening):
+    path = write("a.txt", f"{opening}\nthe cat sat\n")
+    with pytest.raises(BurstyError, match="format='text'"):
+        texts(path)
+    assert texts(path, format="text") == [opening, "the cat sat"]
+
+
 @pytest.mark.parametrize(
     "content",
     [
         'id,text\n1,"a cat,\nsitting"\n2,a dog\n',
         'review;stars\n"a cat,\nsitting";1\na dog;2\n',
-        'text,label\n"a cat,\nsitting",x\na dog,y\n',
         'Export of May\n\ntext,label\n"a cat,\nsitting",x\na dog,y\n',
         'sep=;\ntext;label\n"a cat,\nsitting";x\na dog;y\n',
+    ],
+)
+def test_a_table_on_standard_input_needs_its_format(pipe, content):
+    with pytest.raises(BurstyError, match="format='csv' if it is a table, or format='text'"):
+        texts(pipe(content.encode()))
+    assert texts(pipe(content.encode()), format="csv") == ["a cat,\nsitting", "a dog"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
         '[\n {"text": "a cat,\\nsitting"},\n {"text": "a dog"}\n]\n',
         '{"text": "a cat,\\nsitting", "html": "%s"}\n{"text": "a dog"}\n' % ("x" * 200_000),
     ],
-    ids=range(7),
+    ids=range(2),
 )
 def test_records_on_standard_input(pipe, content):
     assert texts(pipe(content.encode())) == ["a cat,\nsitting", "a dog"]
@@ -52,10 +67,11 @@ def test_records_under_a_stray_line_are_not_taken_for_prose(pipe):
         texts(pipe(b"// exported\n" + b'{"text": "a"}\n' * 2))
 
 
-def test_a_table_with_unknown_names_is_text_with_a_warning(pipe, caplog):
+def test_regular_rows_with_unknown_names_stop(pipe):
     lines = ["docstring,package", *(f"does thing {n},os" for n in range(6))]
-    assert texts(pipe("\n".join(lines).encode())) == lines
-    assert "looks like a table; if it is one, give --text-column" in caplog.text
+    with pytest.raises(BurstyError, match="its lines are rows cut at ','"):
+        texts(pipe("\n".join(lines).encode()))
+    assert texts(pipe("\n".join(lines).encode()), format="text") == lines
 
 
 def test_the_text_is_the_column_that_does_not_repeat(write):

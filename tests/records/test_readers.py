@@ -7,10 +7,10 @@ import tarfile
 import pytest
 
 from bursty.records import members
-from bursty.records.readers import read_labelled, read_unlabelled, require_classes, stream_documents
 from bursty.runtime import streams
 from bursty.runtime.errors import BurstyError
 from tests.archives import tar_of, zip_of
+from tests.records.reading import read_labelled, read_unlabelled, stream_documents
 
 FILES = {
     "data/sport/2.txt": b"a goal\r\n",
@@ -126,7 +126,7 @@ def test_a_long_file_streams_as_one_document(write, monkeypatch, tmp_path):
 
 def test_an_option_for_columns_is_not_ignored(write):
     with pytest.raises(BurstyError, match="no column 'body'"):
-        list(stream_documents(write("a.txt", "one line\nand another\n"), text_column="body"))
+        list(stream_documents(write("a.txt", "text\nand another\n"), text_column="body"))
 
 
 def test_doubtful_labels_and_empty_texts_are_kept_with_a_warning(write, caplog):
@@ -136,22 +136,9 @@ def test_doubtful_labels_and_empty_texts_are_kept_with_a_warning(write, caplog):
     assert "have no text" in caplog.text
 
 
-def test_too_few_classes_or_documents(write):
-    path = write("a.csv", "label,text\na,x\na,y\nb,z\n")
-    documents = read_labelled(path)
-    require_classes(documents, path)
-    with pytest.raises(BurstyError, match="only one class, 'a'"):
-        require_classes(documents[:2], path)
-    with pytest.raises(BurstyError, match=r"to test 'b' \(see .*a\.csv:4\)"):
-        require_classes(documents, path, smallest=2)
-
-
 def test_plain_text_needs_no_heavy_library(write):
-    program = (
-        "import sys; from bursty.records.readers import stream_documents;"
-        "list(stream_documents(sys.argv[1])); print(*sys.modules)"
-    )
+    program = "import sys; from bursty import read;list(read(sys.argv[1])); print(*sys.modules)"
     command = [sys.executable, "-c", program, write("a.txt", "words")]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "webencodings" in loaded
-    assert not {"numpy", "pandas", "pyarrow", "pooch", "tarfile"} & set(loaded)
+    assert not {"numpy", "pandas", "pyarrow", "requests"} & set(loaded)

@@ -9,7 +9,6 @@ import pytest
 
 from bursty.evaluation.metadata import Metadata
 from bursty.evaluation.splits import RandomSplits, make_folds
-from bursty.records.readers import read_labelled
 from bursty.report.page import write_report
 from bursty.studies.burstiness import burstiness_tables
 from bursty.studies.clustering import clustering_table
@@ -18,6 +17,7 @@ from bursty.studies.similarity import similarity_table
 from bursty.studies.top_words import top_words
 from bursty.tables import write_table
 from bursty.text.store import tokenize
+from tests.records.reading import read_labelled
 
 CORPUS = "my_texts"
 LABELS = {"garage": r"_$\nosuch{$ <script>x</script> Ж", "garden": "007"}

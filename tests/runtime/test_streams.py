@@ -49,7 +49,7 @@ def test_cut_off_compressed_data_is_refused(write, module):
 def test_another_encoding_names_the_line_and_the_option(write, monkeypatch, piece_bytes):
     monkeypatch.setattr(streams, "PIECE_BYTES", piece_bytes)
     path = write("a.txt", "one\r\ntwo\r\n5 € café\r\n".encode("cp1252"))
-    with pytest.raises(BurstyError, match=r"a\.txt: line 3 is not valid utf-8.*--encoding"):
+    with pytest.raises(BurstyError, match=r"a\.txt: line 3 is not valid utf-8.*encoding="):
         list(read_text(path))
     for label in ("cp1252", "latin-1", "Latin_1", "ISO-8859-1"):
         assert "".join(read_text(path, label)) == "one\ntwo\n5 € café\n"
@@ -57,7 +57,7 @@ def test_another_encoding_names_the_line_and_the_option(write, monkeypatch, piec
 
 def test_utf16_without_a_mark_is_not_read_as_utf8(write):
     path = write("a.txt", "plain words\n".encode("utf-16-le"))
-    with pytest.raises(BurstyError, match="--encoding utf-16le"):
+    with pytest.raises(BurstyError, match="encoding='utf-16le'"):
         list(read_text(path))
     assert list(read_text(path, "utf-16le")) == ["plain words\n"]
 

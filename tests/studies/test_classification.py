@@ -3,13 +3,13 @@ import pytest
 
 from bursty.documents.saving import load_classifier
 from bursty.evaluation.answers import Answers, load_answers, save_answers
-from bursty.records.readers import read_labelled
 from bursty.studies.accuracy import Comparison, accuracy_tables
 from bursty.studies.classification import first_words, fit_fold, fit_folds
 from bursty.studies.corpus_table import describe_labelled
 from bursty.studies.top_words import top_words
 from bursty.text.store import tokenize
 from tests.evaluation.labelled import documents, folds_of
+from tests.records.reading import read_labelled
 
 
 def compared(corpus, *models):

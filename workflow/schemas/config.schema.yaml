@@ -139,8 +139,13 @@ properties:
         sha256: {type: [string, "null"]}
         file: {type: string}
         encoding: {type: string}
-        text_column: &column {type: [string, integer, "null"]}
-        label_column: *column
+        format: {enum: [text, csv, tsv, jsonl, json, fasttext, kaldi]}
+        text_column: {type: [string, integer, array, "null"], items: {type: [string, integer]}}
+        label_column: &name_or_number {type: [string, integer, "null"]}
+        sheet: *name_or_number
+        header: {type: [boolean, "null"]}
+        quotes: {type: [boolean, "null"]}
+        separator: {type: string}
         loader: {enum: [newsgroups, industry-sector, cardoso, treebank, brown, text]}
         inside: {type: string}
         wheel:

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 from bursty.cli.collection import (
     Collection,
     add_collection_options,
-    print_json,
-    print_tables,
     read_collection,
 )
 from bursty.cli.options import Commands, add_command, at_least
+from bursty.cli.printing import print_json, print_tables
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import check_output
 
@@ -62,7 +61,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from bursty.runtime.streams import printable
+    from bursty.runtime.streams import display_name
     from bursty.studies.burstiness import Probe, burstiness_tables, class_number, one_split
 
     if options.output:
@@ -78,8 +77,8 @@ def _run(options: argparse.Namespace) -> None:
         counts = counts[[row for row, label in enumerate(labels) if label == options.label]]
         labels = [options.label] * counts.shape[0]
     words = dict.fromkeys(_as_counted(word, collection) for word in options.word)
-    file = printable(Path(options.data).resolve().name)
-    name = options.label or file.removeprefix("-") or "input"
+    file = "" if options.data == "-" else display_name(Path(options.data).resolve().name)
+    name = options.label or file or "input"
     try:
         folds = one_split(counts, collection.words, labels, options.seed)
         tables = burstiness_tables(
@@ -120,7 +119,7 @@ def _print(tables: "dict[str, DataFrame]", as_json: bool) -> None:
         for name, table in tables.items()
     }
     if as_json:
-        print_json(**bare)
+        print_json(bare)
         return
     for name in ("count_bands", "word_counts"):
         bare[name] = bare[name][bare[name]["count"].isin(_PRINTED_COUNTS)].map(

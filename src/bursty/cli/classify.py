@@ -1,15 +1,13 @@
 """`bursty classify`: train a classifier of documents, and use it."""
 
 import argparse
-import json
 import logging
 import math
 from typing import TYPE_CHECKING, Any
 
 from bursty.cli.compare import add_classify_compare
 from bursty.cli.input_checks import (
-    check_model_file,
-    check_native_model,
+    check_destination,
     refuse_reading_options,
 )
 from bursty.cli.options import (
@@ -17,11 +15,13 @@ from bursty.cli.options import (
     add_command,
     add_json_option,
     add_reading_options,
+    add_records_option,
     at_least,
     reading,
 )
+from bursty.cli.printing import print_json, print_now
 from bursty.documents.classifiers.registry import CLASSIFIER_MODULES, DEFAULT_CLASSIFIER
-from bursty.runtime.errors import BurstyError
+from bursty.runtime.errors import BurstyError, listing
 from bursty.text.tokenizers import TOKENIZERS
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ def add_commands(commands: Commands) -> None:
         "bursty classify predict reviews.model new.txt",
     )
     _add_model_and_data(parser, _UNLABELLED)
+    add_records_option(parser)
 
     parser = add_command(
         actions,
@@ -104,7 +105,8 @@ def _add_model_and_data(parser: argparse.ArgumentParser, data: str, **details: A
 def _train(options: argparse.Namespace) -> None:
     from bursty.documents.classifiers.registry import parse_parameters
     from bursty.documents.classifiers.text_classifier import TextClassifier
-    from bursty.records.readers import read_labelled, require_classes
+    from bursty.records.labels import note_classes
+    from bursty.records.readers import read_documents
     from bursty.runtime.outputs import check_output
     from bursty.runtime.streams import display_name
 
@@ -117,10 +119,10 @@ def _train(options: argparse.Namespace) -> None:
         min_length=options.min_length,
         stop_words=options.stop_words,
     )
-    documents = read_labelled(options.data, **reading(options))
-    require_classes(documents, options.data)
+    documents = read_documents(options.data, reading(options, needs_labels=True))
+    note_classes(documents, display_name(options.data))
     try:
-        classifier.fit([each.text for each in documents], [each.label for each in documents])
+        classifier.fit(documents, [each.label for each in documents])
     except BurstyError as error:
         raise BurstyError(f"cannot train on {display_name(options.data)}: {error}") from None
     classifier.save(options.output)
@@ -132,21 +134,23 @@ def _train(options: argparse.Namespace) -> None:
 
 def _load(path: str) -> "TextClassifier":
     from bursty.documents.classifiers.text_classifier import TextClassifier
+    from bursty.loading import load
 
-    check_model_file(path)
-    check_native_model(path)
-    return TextClassifier.load(path)
+    model = load(path)
+    if not isinstance(model, TextClassifier):
+        raise BurstyError(f"{path}: is not a classifier of text; the model comes before the text")
+    return model
 
 
 def _evaluate(options: argparse.Namespace) -> None:
     import numpy as np
 
     from bursty.evaluation.metrics import summarize
-    from bursty.records.readers import read_labelled
-    from bursty.records.request import listing
+    from bursty.records.readers import read_documents
 
     classifier = _load(options.model)
-    documents = read_labelled(options.data, **reading(options))
+    how = reading(options, needs_labels=True, remembered=classifier.columns_)
+    documents = read_documents(options.data, how)
     known = {str(label): number for number, label in enumerate(classifier.classes_)}
     strangers = [each for each in documents if each.label not in known]
     new = sorted({str(each.label) for each in strangers})
@@ -165,7 +169,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     scores = np.pad(scores, ((0, 0), (0, len(new))), constant_values=-math.inf)
     summary = summarize(np.array([numbers[str(each.label)] for each in documents]), scores)
     if options.json:
-        _print_json(summary | {"documents": len(documents)})
+        print_json(summary | {"documents": len(documents)})
         return
     for name, value in summary.items():
         print(f"{name:<18} {value:.4f}")
@@ -173,48 +177,67 @@ def _evaluate(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    import csv
-    import sys
+    from bursty.records.cells import spreadsheet_text
+    from bursty.records.readers import stream_documents
+    from bursty.records.spelling import delimited_lines, to_json
+    from bursty.records.writers import writing_records
 
-    from bursty.records.readers import read_unlabelled
-    from bursty.tables import spreadsheet_text
-
+    check_destination(options, [options.data])
     classifier = _load(options.model)
-    documents = read_unlabelled(options.data, **reading(options))
-    probabilities = classifier.predict_proba([each.text for each in documents])
-    labels = [str(label) for label in classifier.classes_]
-    table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    if not options.json:
-        table.writerow(["document", "label", "probability"])
-    for document, row in zip(documents, probabilities, strict=True):
-        best = int(row.argmax())
+    to_file = options.output is not None
+    how = reading(
+        options,
+        remembered=classifier.columns_,
+        by_line=True,
+        keeps_records=to_file,
+        live=not to_file,
+    )
+    batches = classifier.predict_batches(stream_documents(options.data, how))
+    if to_file:
+        with writing_records(options.output) as write:
+            for batch in batches:
+                write(batch.documents, {"predicted": batch.labels, "probability": batch.best})
+        return
+    classes = list(map(str, classifier.classes_))
+    header = "document\tlabel\tprobability\n"
+    for batch in batches:
+        rows = zip(
+            (each.name for each in batch.documents), map(str, batch.labels), batch.best, strict=True
+        )
         if options.json:
-            answer = {"document": document.name, "label": labels[best], "probability": row[best]}
-            _print_json(answer | {"probabilities": dict(zip(labels, row.tolist(), strict=True))})
+            for (name, label, best), row in zip(rows, batch.probabilities, strict=True):
+                answer = {"document": name, "label": label, "probability": best}
+                print(
+                    to_json(
+                        answer | {"probabilities": dict(zip(classes, row.tolist(), strict=True))}
+                    )
+                )
+            print_now("")
         else:
-            cells = map(spreadsheet_text, (document.name, labels[best]))
-            table.writerow([*cells, f"{row[best]:.4f}"])
+            cells = ((*map(spreadsheet_text, texts), f"{best:.4f}") for *texts, best in rows)
+            print_now(header + delimited_lines(cells, "\t"))
+            header = ""
 
 
 def _explain(options: argparse.Namespace) -> None:
-    from bursty.records.readers import read_unlabelled
+    from bursty.records.readers import read_documents
 
     classifier = _load(options.model)
     if options.data is None:
         refuse_reading_options(options, "DATA")
         top_words = classifier.top_words(options.top)
         if options.json:
-            _print_json(top_words)
+            print_json(top_words)
         else:
             print(*(f"{label}: {' '.join(words)}" for label, words in top_words.items()), sep="\n")
         return
-    documents = read_unlabelled(options.data, **reading(options))
+    documents = read_documents(options.data, reading(options, remembered=classifier.columns_))
     explanations = classifier.explain_each(each.text for each in documents)
     for document, why in zip(documents, explanations, strict=True):
         shown = why.words[: options.top]
         if options.json:
             words = [each._asdict() for each in shown]
-            _print_json({"document": document.name, **why._asdict(), "words": words})
+            print_json({"document": document.name, **why._asdict(), "words": words})
             continue
         print(f"{document.name}: {why.label} ({why.probability:.4f}) rather than {why.runner_up}")
         for word, occurrences, weight in shown:
@@ -222,7 +245,3 @@ def _explain(options: argparse.Namespace) -> None:
         if rest := why.words[options.top :]:
             print(f"  {sum(each.weight for each in rest):+8.3f}  ({len(rest)} more)")
         print(f"  {why.bias:+8.3f}  (bias)" + ("" if why.words else "; no word is known"))
-
-
-def _print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False))

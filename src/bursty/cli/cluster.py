@@ -5,13 +5,11 @@ import argparse
 from bursty.cli.collection import (
     Collection,
     add_collection_options,
-    print_json,
-    print_tables,
     read_collection,
 )
-from bursty.cli.options import Commands, add_command, at_least
+from bursty.cli.options import Commands, add_command, add_records_option, at_least
+from bursty.cli.printing import print_json, print_tables
 from bursty.runtime.errors import BurstyError
-from bursty.runtime.outputs import check_output
 
 _METHODS = ("edcm-mixture", "multinomial-mixture", "spherical-k-means")
 _TELLING_WORDS = 8
@@ -40,15 +38,17 @@ def add_commands(commands: Commands) -> None:
         help="keep the best fit of this many runs (default: 1)",
     )
     parser.add_argument("--seed", type=at_least(0), default=0)
-    parser.add_argument("-o", "--output", metavar="CSV", help="write each document's cluster")
+    add_records_option(parser)
 
 
 def _run(options: argparse.Namespace) -> None:
+    from bursty.records.writers import check_records_output
+
     if options.output is not None:
         if options.compare:
             raise BurstyError("--compare only prints scores; choose a --method to write clusters")
-        check_output(options.output, [options.data], (".csv",))
-    collection = read_collection(options)
+        check_records_output(options.output, [options.data])
+    collection = read_collection(options, keeps_records=options.output is not None)
     if options.clusters is None and len(set(collection.labels or ())) < 2:
         raise BurstyError(
             f"{collection.name}: has no classes to count; say how many clusters with -k"
@@ -69,7 +69,7 @@ def _compare(options: argparse.Namespace, collection: Collection, clusters: int)
     )
     table = pd.DataFrame({"method": _METHODS, "nmi": [nmi(labels, f.assignments) for f in found]})
     if options.json:
-        print_json(methods=table)
+        print_json({"methods": table})
     else:
         print_tables({f"Agreement of {clusters} clusters with the labels": table})
 
@@ -78,8 +78,8 @@ def _cluster(options: argparse.Namespace, collection: Collection, clusters: int)
     import pandas as pd
 
     from bursty.documents.clustering import cluster
+    from bursty.records.writers import writing_records
     from bursty.studies.clustering import describe_clusters, nmi
-    from bursty.tables import write_table
 
     method = options.method or _METHODS[0]
     found = cluster(collection.counts, clusters, method, options.seed, options.restarts).assignments
@@ -94,8 +94,9 @@ def _cluster(options: argparse.Namespace, collection: Collection, clusters: int)
         score = nmi(collection.labels, found)
         title += f"; NMI with the labels {score:.3f}"
     if options.output:
-        write_table(documents, options.output)
+        with writing_records(options.output) as write:
+            write(collection.documents, {"cluster": found.tolist()})
     if options.json:
-        print_json(nmi=score, clusters=summary, documents=documents)
+        print_json({"nmi": score, "clusters": summary, "documents": documents})
     else:
         print_tables({title: summary})

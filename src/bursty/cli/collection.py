@@ -1,9 +1,7 @@
 """What `burstiness`, `cluster` and `similar` share: documents as counts, labelled or not."""
 
 import argparse
-import json
 import logging
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bursty.cli.options import add_json_option, add_reading_options, at_least, reading
@@ -11,8 +9,6 @@ from bursty.runtime.errors import BurstyError
 from bursty.text.tokenizers import TOKENIZERS
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
     from bursty.records.document import Document
     from bursty.text.vectorizer import Vectorizer
 
@@ -51,13 +47,13 @@ def add_collection_options(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def read_collection(options: argparse.Namespace) -> Collection:
-    from bursty.records.readers import read_unlabelled
+def read_collection(options: argparse.Namespace, keeps_records: bool = False) -> Collection:
+    from bursty.records.readers import read_documents
     from bursty.runtime.streams import display_name
     from bursty.text.vectorizer import Vectorizer
 
     name = display_name(options.data)
-    documents = read_unlabelled(options.data, **reading(options))
+    documents = read_documents(options.data, reading(options, keeps_records=keeps_records))
     vectorizer = Vectorizer(options.tokenizer, options.min_count, stop_words=options.stop_words)
     try:
         counts = vectorizer.fit_transform([document.text for document in documents])
@@ -72,19 +68,3 @@ def read_collection(options: argparse.Namespace) -> Collection:
         )
     words = vectorizer.get_feature_names_out().tolist()
     return Collection(name, documents, counts, words, labels if complete else None, vectorizer)
-
-
-def print_tables(tables: "Mapping[str, DataFrame]") -> None:
-    """Each table under its title."""
-    from bursty.report.typeset import plain
-
-    print("\n".join(f"{title}\n{plain(table)}" for title, table in tables.items()), end="")
-
-
-def print_json(**results: Any) -> None:
-    """One object, in which a table is a list of rows and a missing number is null."""
-
-    def rows(table: "DataFrame") -> list[Any]:
-        return table.astype(object).where(table.notna(), None).to_dict("records")
-
-    print(json.dumps(results, default=rows, ensure_ascii=False, allow_nan=False))

@@ -2,14 +2,23 @@
 
 import argparse
 import logging
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from bursty.cli.input_checks import check_inputs
-from bursty.cli.options import Commands, add_command, add_reading_options, at_least, reading
+from bursty.cli.options import (
+    Commands,
+    add_command,
+    add_reading_options,
+    at_least,
+    reading,
+    reading_settings,
+)
 from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
-from bursty.runtime.errors import BurstyError
+from bursty.records.document import Reading
+from bursty.runtime.errors import BurstyError, listing
 from bursty.text.tokenizers import TOKENIZERS
 
 
@@ -100,13 +109,16 @@ def _compare_lms(options: argparse.Namespace) -> None:
     _check_folder(options.output)
     files = {"path": options.text, "valid": options.valid or [], "test": options.test or []}
     check_inputs(*chain(*files.values()), options.vocab)
+    _try_reading(chain(*files.values()), reading(options))
     vocabulary = options.vocab and lasting_path(options.vocab, options.output, "vocabulary")
     protocol = {
         "tokenizer": options.tokenizer,
         "min_count": options.min_count,
         "vocabulary": vocabulary,
     }
-    config = own_corpus("language-model", files, reading(options), protocol, options.output)
+    config = own_corpus(
+        "language-model", files, reading_settings(options), protocol, options.output
+    )
     study = config["language_models"] = {}
     if options.order:
         study["orders"] = list(range(1, options.order + 1))
@@ -114,9 +126,7 @@ def _compare_lms(options: argparse.Namespace) -> None:
         study["curve_orders"] = sorted({min(order, options.order) for order in usual})
     if options.methods:
         config["adaptive"] = {"enabled": "adaptive" in options.methods}
-        study["methods"] = [name for name in dict.fromkeys(options.methods) if name != "adaptive"]
-        if not study["methods"]:
-            raise BurstyError("--methods: name a smoothing method to compare `adaptive` with")
+        study["methods"] = list(dict.fromkeys(options.methods))
     _run(options, config, "perplexity", ["all"])
 
 
@@ -126,11 +136,27 @@ def _compare_classifiers(options: argparse.Namespace) -> None:
     _check_folder(options.output)
     files = {"path": options.data, "test": options.test or []}
     check_inputs(*chain(*files.values()))
+    _try_reading(chain(*files.values()), reading(options, needs_labels=True))
     protocol = {"tokenizer": options.tokenizer, "splits": options.splits}
-    config = own_corpus("classification", files, reading(options), protocol, options.output)
+    config = own_corpus(
+        "classification", files, reading_settings(options), protocol, options.output
+    )
     if options.models:
         config["classification"] = {"models": list(dict.fromkeys(options.models))}
     _run(options, config, "accuracy", ["all"])
+
+
+def _try_reading(paths: Iterable[str], how: Reading) -> None:
+    """Ask for a missing option now, by its name on the command line. A job will give the notes."""
+    from bursty.records.readers import stream_documents
+
+    logging.disable(logging.WARNING)
+    try:
+        for path in paths:
+            if Path(path).is_file() or Path(path).is_dir():
+                next(stream_documents(path, how))
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _check_folder(folder: Path) -> None:
@@ -165,7 +191,6 @@ def _run(
 
 def _caveat(tables: Path, main_table: str) -> str:
     """What the main table must not be read without."""
-    from bursty.records.request import listing
     from bursty.tables import read_table
 
     if main_table == "perplexity":

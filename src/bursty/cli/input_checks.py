@@ -4,12 +4,14 @@ import argparse
 import os
 from collections.abc import Sequence
 
+from bursty.cli.options import reading
+from bursty.records.document import Reading
 from bursty.runtime.errors import BurstyError
 
 
 def refuse_reading_options(options: argparse.Namespace, needed: str) -> None:
     """For a command that reads text only when it is given `needed`."""
-    if options.text_column or options.label_column or options.encoding != "utf-8":
+    if reading(options) != Reading():
         raise BurstyError(f"the reading options need {needed}; give it, or leave them out")
 
 
@@ -24,24 +26,15 @@ def check_inputs(*paths: str | None) -> None:
             os.stat(str(path))
 
 
-def check_native_model(path: str) -> None:
-    from bursty.runtime import storage
+def check_destination(options: argparse.Namespace, paths: Sequence[str]) -> None:
+    """For a command that streams its answers to `-o`, or else to standard output."""
+    if options.output is not None:
+        from bursty.records.writers import check_records_output
 
-    if not storage.is_native(path):
-        raise BurstyError(
-            f"{path}: is not a model of this command, or is damaged at byte 0; "
-            "the model comes before the text"
-        )
-
-
-def check_model_file(path: str) -> None:
-    """A model's first bytes are read to tell its format, and a pipe cannot give them twice."""
-    if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
-        raise BurstyError(f"{path}: a model must be a file, not a pipe or a folder; give its name")
-
-
-def refuse_printing_into(paths: Sequence[str]) -> None:
-    """A command that streams would read what it has printed, without end."""
+        if options.json:
+            raise BurstyError("--json is for printing; with -o, name a file that ends in .jsonl")
+        return check_records_output(options.output, [*paths, options.model])
+    # It would read what it has printed, without end.
     for path in paths:
         given = "/dev/stdin" if path == "-" else path
         files = os.path.isfile(given) and os.path.isfile("/dev/stdout")

@@ -5,7 +5,14 @@ import re
 from importlib import import_module
 
 from bursty.cli.compare import add_lm_compare
-from bursty.cli.options import Commands, add_command, add_json_option, add_reading_options, at_least
+from bursty.cli.options import (
+    Commands,
+    add_command,
+    add_json_option,
+    add_reading_options,
+    add_records_option,
+    at_least,
+)
 from bursty.lm.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, SMOOTHING_METHODS
 from bursty.text.tokenizers import TOKENIZERS
 
@@ -107,6 +114,7 @@ def _add_queries(commands: Commands) -> None:
         metavar="X",
         help="print the lines or documents that score X or less, in place of their scores",
     )
+    add_records_option(parser)
     add_json_option(parser)
     add_reading_options(parser)
 

@@ -8,14 +8,15 @@ from bursty.cli.input_checks import (
     check_inputs,
     refuse_reading_options,
 )
-from bursty.cli.lm_files import load_model, load_ngram_model, print_fields, read_documents
+from bursty.cli.lm_files import load_model, load_ngram_model, read_texts
+from bursty.cli.options import reading
+from bursty.cli.printing import print_fields
 from bursty.lm.base import is_arpa, no_arpa_form
 from bursty.lm.ngram.mixing import Mixture
 from bursty.lm.ngram.model import NgramModel
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import check_output
 from bursty.text.store import tokenize
-from bursty.text.token_ids import Texts
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 from bursty.text.word_list import read_word_list
 
@@ -34,23 +35,25 @@ def train(options: argparse.Namespace) -> None:
     words = None
     if options.vocab:
         words = read_word_list(options.vocab, options.tokenizer, options.encoding)
-    # Made for an adaptive model too, since it checks the options.
-    model = NgramModel(
-        options.order,
-        options.smoothing,
-        options.tokenizer,
-        vocabulary=words,
-        min_count=options.min_count,
-        vocabulary_size=options.vocab_size,
-        prune=options.prune,
-        pseudocount=options.pseudocount,
-        discount=options.discount,
-    )
-    texts = read_documents(options.text, options)
-    tune = read_documents([options.tune], options) if options.tune else None
+    choice = {name: getattr(options, name) for name in ("order", "smoothing", "tokenizer")}
+    choice |= {
+        "vocabulary": words,
+        "min_count": options.min_count,
+        "vocabulary_size": options.vocab_size,
+    }
+    texts = read_texts(options.text, reading(options))
+    tune = read_texts([options.tune], reading(options)) if options.tune else None
     if options.adaptive:
-        _train_adaptive(options, texts, tune, words)
+        from bursty.lm.adaptive.model import AdaptiveModel
+
+        _check_adaptive(options)
+        adaptive = AdaptiveModel(**choice).fit(texts, tune)
+        adaptive.save(options.output)
+        _note_vocabulary(adaptive.vocabulary)
+        logging.getLogger("bursty").info("wrote %s", options.output)
         return
+    by_hand = {name: getattr(options, name) for name in ("prune", "pseudocount", "discount")}
+    model = NgramModel(**choice, **by_hand)
     folder = options.temp or next(filter(Path.is_dir, Path(options.output).absolute().parents))
     if not Path(folder).is_dir():
         raise BurstyError(f"{folder}: is not a folder; give --temp one that exists")
@@ -59,27 +62,12 @@ def train(options: argparse.Namespace) -> None:
     _note_written(options.output, model)
 
 
-def _train_adaptive(
-    options: argparse.Namespace, texts: Texts, tune: Texts | None, words: Vocabulary | None
-) -> None:
-    from bursty.lm.adaptive.model import AdaptiveModel
-
+def _check_adaptive(options: argparse.Namespace) -> None:
     if is_arpa(options.output):
         raise no_arpa_form(options.output)
     for name in "prune", "memory", "temp", "pseudocount", "discount":
         if getattr(options, name) is not None:
             raise BurstyError(f"--{name} does not apply to an adaptive model; leave it out")
-    model = AdaptiveModel(
-        options.order,
-        options.smoothing,
-        options.tokenizer,
-        vocabulary=words,
-        min_count=options.min_count,
-        vocabulary_size=options.vocab_size,
-    )
-    model.fit(texts, tune).save(options.output)
-    _note_vocabulary(model.vocabulary)
-    logging.getLogger("bursty").info("wrote %s", options.output)
 
 
 def convert(options: argparse.Namespace) -> None:
@@ -104,7 +92,7 @@ def mix(options: argparse.Namespace) -> None:
     mixture = Mixture([load_ngram_model(path) for path in options.models], options.weights)
     held_out = None
     if options.tune:
-        texts = read_documents([options.tune], options)
+        texts = read_texts([options.tune], reading(options, remembered=mixture.models[0].columns))
         held_out = tokenize(texts, mixture.tokenizer, mixture.vocabulary)
         mixture.tune(held_out)
     merged = mixture.merged()

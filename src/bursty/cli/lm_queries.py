@@ -3,12 +3,15 @@
 import argparse
 import logging
 
-from bursty.cli.lm_files import load_model, print_fields, read_documents
+from bursty.cli.lm_files import load_model, read_texts
+from bursty.cli.options import reading
+from bursty.cli.printing import print_fields
 from bursty.lm.base import LanguageModel
 
 
 def perplexity(options: argparse.Namespace) -> None:
-    total = load_model(options.model).evaluate(read_documents(options.text, options))
+    model = load_model(options.model)
+    total = model.evaluate(read_texts(options.text, reading(options, remembered=model.columns)))
     fields = {
         name: getattr(total, name) for name in ("perplexity", "perplexity_known", "tokens", "oov")
     }

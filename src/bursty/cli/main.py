@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 from bursty import __version__
 from bursty.cli import burstiness, classify, cluster, compare, lm, similar
-from bursty.runtime.errors import BurstyError
+from bursty.cli.options import as_option
+from bursty.runtime.errors import BurstyError, NeedsSetting
 
 _COMMAND_MODULES = (lm, classify, compare, burstiness, cluster, similar)
 
@@ -46,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    except NeedsSetting as error:
+        log.error("error: %s", error.message(as_option))
     except BurstyError as error:
         log.error("error: %s", error)
     except OSError as error:

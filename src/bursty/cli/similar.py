@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 from bursty.cli.collection import (
     Collection,
     add_collection_options,
-    print_json,
-    print_tables,
     read_collection,
 )
 from bursty.cli.input_checks import check_inputs
 from bursty.cli.options import Commands, add_command, at_least, reading
+from bursty.cli.printing import print_json, print_tables
 from bursty.records.document import Document
 from bursty.runtime.errors import BurstyError
 
@@ -46,7 +45,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from bursty.records.readers import read_unlabelled
+    from bursty.records.readers import read_documents
 
     check_inputs(options.data, options.queries)
     collection = read_collection(options)
@@ -54,7 +53,7 @@ def _run(options: argparse.Namespace) -> None:
     if options.query:
         queries = [Document(text, name=f"query {n}") for n, text in enumerate(options.query, 1)]
     elif options.queries:
-        queries = read_unlabelled(options.queries, **reading(options))
+        queries = read_documents(options.queries, reading(options))
     if options.compare:
         name, table = "methods", _compare(collection, queries, options.top)
         title = "Precision: the share of a query's nearest documents that have its label"
@@ -63,7 +62,7 @@ def _run(options: argparse.Namespace) -> None:
         name, table = "neighbours", _neighbours(collection, queries, options.top, method)
         title = f"Nearest documents by {method}"
     if options.json:
-        print_json(**{name: table})
+        print_json({name: table})
     else:
         print_tables({title: table})
 

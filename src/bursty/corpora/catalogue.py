@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from bursty.records.document import SETTINGS, Reading
 from bursty.runtime.errors import BurstyError
 
-_READING_KEYS = ("encoding", "text_column", "label_column")
-_USER_KEYS = ("path", "valid", "test", *_READING_KEYS)
+_USER_KEYS = ("path", "valid", "test", *SETTINGS)
 _PUBLISHED_KEYS = ("inside", "wheel", "shape")
 # These say how the workflow uses a corpus, not where it comes from.
 _WORKFLOW_KEYS = ("task", "protocol")
@@ -33,7 +33,7 @@ class Corpus:
     path: tuple[str, ...] = ()
     valid: tuple[str, ...] = ()
     test: tuple[str, ...] = ()
-    reading: Mapping[str, str] = field(default_factory=dict)
+    reading: Reading = field(default_factory=Reading)
 
     @classmethod
     def from_entry(cls, name: str, entry: Mapping[str, Any]) -> "Corpus":
@@ -41,7 +41,7 @@ class Corpus:
             return BurstyError(f"corpus {name}: {problem}")
 
         given = {k: v for k, v in entry.items() if v is not None and k not in _WORKFLOW_KEYS}
-        known = {*_READING_KEYS, *(item.name for item in fields(cls))} - {"name", "reading"}
+        known = {*SETTINGS, *(item.name for item in fields(cls))} - {"name", "reading"}
         if unknown := sorted(given.keys() - known):
             raise refuse(f"unknown key {unknown[0]!r}; the keys are {', '.join(sorted(known))}")
         if "loader" in given and (keys := [key for key in _USER_KEYS if key in given]):
@@ -70,7 +70,7 @@ class Corpus:
                 raise refuse(f"{url!r} is not an http or https address; for a file, give `path`")
         if "/" in given.get("file", ""):
             raise refuse("`file` is a name, without a folder")
-        reading = {key: str(given.pop(key)) for key in _READING_KEYS if key in given}
+        reading = Reading.of({key: given.pop(key) for key in SETTINGS if key in given})
         return cls(name, reading=reading, **given)
 
     @property

@@ -17,10 +17,11 @@ from urllib.parse import urlsplit
 from bursty.corpora import published, transfer
 from bursty.corpora.catalogue import Corpus
 from bursty.corpora.transfer import SourceDown, TransferFailed, file_digest
-from bursty.records.members import archive_members, folder_members
+from bursty.records.formats import archive_kind
+from bursty.records.members import Members, archive_members, folder_members, random_access
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike, atomic_write
-from bursty.runtime.streams import HEAD_BYTES, archive_kind, open_binary
+from bursty.runtime.streams import HEAD_BYTES, open_binary
 
 # Editions of a corpus differ by a class or a few dozen documents.
 SHAPE_TOLERANCE = 0.05
@@ -189,20 +190,27 @@ def _corpus_files(corpus: Corpus, files: list[Path]) -> dict[str, bytes]:
     content = {}
     for path in files:
         with open_binary(path) as stream:
-            kind = archive_kind(head := stream.read(HEAD_BYTES))
+            kind = archive_kind(stream.peek(HEAD_BYTES))
             if kind is None:
-                content[path.name] = head + stream.read()
+                content[path.name] = stream.read()
                 continue
-        with open_binary(path) as stream, archive_members(stream, str(path), kind) as members:
-            for member, open_member in members.items():
-                if corpus.loader == "treebank" and member == "treebank/__init__.py":
-                    content.update(published.unwrap_treebank(open_member().read()))
-                elif inner := published.corpus_path(corpus, member):
-                    inner = inner.encode(errors="backslashreplace").decode()
-                    if inner in content:
-                        raise BurstyError(f"{path}: holds {inner} twice; get another copy")
-                    content[inner] = open_member().read()
+            with (
+                random_access(stream, str(path)) as file,
+                archive_members(file, str(path), kind) as members,
+            ):
+                _add_members(corpus, members, content, path)
     return content
+
+
+def _add_members(corpus: Corpus, members: Members, content: dict[str, bytes], path: Path) -> None:
+    for member, open_member in members.items():
+        if corpus.loader == "treebank" and member == "treebank/__init__.py":
+            content.update(published.unwrap_treebank(open_member().read()))
+        elif inner := published.corpus_path(corpus, member):
+            inner = inner.encode(errors="backslashreplace").decode()
+            if inner in content:
+                raise BurstyError(f"{path}: holds {inner} twice; get another copy")
+            content[inner] = open_member().read()
 
 
 def _wheel_in(folder: Path, corpus: Corpus) -> list[Path]:

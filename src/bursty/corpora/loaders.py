@@ -35,11 +35,12 @@ def texts_by_split(corpus: str, documents: Iterable[Document]) -> dict[str, list
 def _user_documents(
     corpus: Corpus, paths: Sequence[PathLike], labelled: bool
 ) -> Iterator[Document]:
-    from bursty.records.readers import read_labelled, stream_documents
+    from bursty.records.readers import read_documents, stream_documents
 
-    read = read_labelled if labelled else stream_documents
+    read = read_documents if labelled else stream_documents
+    reading = corpus.reading._replace(needs_labels=labelled)
     held_out = ["valid"] * len(corpus.valid) + ["test"] * len(corpus.test)
     splits = ["train" if held_out else None] * (len(paths) - len(held_out)) + held_out
     for path, split in zip(paths, splits, strict=True):
-        for document in read(path, **corpus.reading):
+        for document in read(path, reading):
             yield document._replace(split=split)

@@ -2,7 +2,6 @@
 
 import io
 import math
-import sys
 from typing import Any, Literal
 
 import numpy as np
@@ -13,11 +12,7 @@ from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from bursty.runtime.streams import zstd
 
 KIND = "estimator"
 

@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 
 from bursty.lm.perplexity import Evaluation, sums_between
-from bursty.records.document import Document
+from bursty.records.document import Columns, Document
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
@@ -20,9 +20,13 @@ from bursty.text.sources import documents_of
 from bursty.text.store import TokenStore, note_markers, tokenize
 from bursty.text.token_ids import Batch, Encoded, Texts, batches, encode, number_spellings
 from bursty.text.tokenizers import SPACE, join_tokens
-from bursty.text.vocabulary import BOS, EOS, Vocabulary
+from bursty.text.vocabulary import BOS, EOS, FIRST_WORD, UNK, Vocabulary
+
+if TYPE_CHECKING:
+    from bursty.lm.ngram.backoff import Backoff
 
 T = TypeVar("T")
+_NO_TOKENS = np.zeros(0, np.int32)
 Corpus: TypeAlias = Texts | Path | TokenStore
 """A document, several documents, a file or folder to read, or a tokenized corpus."""
 
@@ -32,6 +36,8 @@ class Scored(NamedTuple):
     encoded: Encoded
     scores: Array
     """log10 p at each position of `encoded.tokens`."""
+    unfinished: Array
+    """The tokens so far of a document that the batch does not close."""
 
 
 class LanguageModel(ABC):
@@ -41,6 +47,9 @@ class LanguageModel(ABC):
     tokenizer: str
     follows_documents: ClassVar[bool] = True
     """Whether a score can depend on earlier sentences, so that documents must be scored whole."""
+    columns: Columns | None = None
+    """Those of the table that it was trained on."""
+    backoff: "Backoff"
 
     @abstractmethod
     def log10_probabilities(self, store: TokenStore) -> Array:
@@ -75,24 +84,54 @@ class LanguageModel(ABC):
         """`corpus` in this model's ids."""
         if isinstance(corpus, TokenStore):
             return corpus.with_vocabulary(self.vocabulary)
-        return tokenize(documents_of(corpus), self.tokenizer, self.vocabulary)
+        return tokenize(documents_of(corpus, self.columns), self.tokenizer, self.vocabulary)
 
-    def stream(
-        self, texts: Texts, summarise: Callable[[Scored], T], by_line: bool = False
-    ) -> Iterator[T]:
-        """Score `texts` a batch at a time over the threads, and yield a summary of each batch."""
-        vocabulary = self.vocabulary
-
-        def score(batch: Batch) -> tuple[T, int]:
-            spellings = number_spellings(batch.texts)
-            encoded = encode(spellings, self.tokenizer, vocabulary, by_line=by_line)
-            ends = encoded.ends
+    def score_batch(
+        self,
+        batch: Batch,
+        *,
+        by_line: bool = False,
+        filtering: bool = False,
+        before: Array = _NO_TOKENS,
+    ) -> Scored:
+        """`before` holds the tokens of the batch's first document that came earlier."""
+        spellings = number_spellings(batch.texts)
+        encoded = encode(spellings, self.tokenizer, self.vocabulary, by_line=by_line)
+        ends = encoded.ends
+        if self.follows_documents and not (by_line and filtering):
             if by_line:
                 ends = ends[np.cumsum([text.count("\n") + 1 for text in batch.texts]) - 1]
-            documents = np.append(0, ends[batch.closing] if self.follows_documents else ends)
-            store = TokenStore(encoded.tokens, documents, vocabulary, self.tokenizer)
-            scores = self.log10_probabilities(replace(store, unknown=encoded.unknown))
-            return summarise(Scored(batch, encoded, scores)), encoded.markers
+            ends = ends[batch.closing]
+        tokens = np.append(before, encoded.tokens) if len(before) else encoded.tokens
+        bounds = np.append(0, ends + len(before))
+        documents = bounds if bounds[-1] == len(tokens) else np.append(bounds, len(tokens))
+        store = TokenStore(
+            tokens, documents, self.vocabulary, self.tokenizer, encoded.unknown + len(before)
+        )
+        scores = self.log10_probabilities(store)
+        if filtering:
+            self._charge_for_unknown_words(store, scores)
+        return Scored(batch, encoded, scores[len(before) :], tokens[bounds[-1] :])
+
+    def _charge_for_unknown_words(self, store: TokenStore, scores: Array) -> None:
+        """Where `<unk>` was common in training, gibberish would be likelier than real text."""
+        unknown, alone = store.tokens == UNK, self.backoff.probabilities[0]
+        known = FIRST_WORD + np.flatnonzero(np.isfinite(alone[FIRST_WORD:]))
+        if not unknown.any() or not len(known):
+            return
+        rarest = known[alone[known].argmin()]
+        most = alone[rarest]
+        if alone[UNK] > most:
+            instead = replace(store, tokens=np.where(unknown, np.int32(rarest), store.tokens))
+            most = np.minimum(most, self.log10_probabilities(instead)[unknown])
+        scores[unknown] = np.minimum(scores[unknown], most)
+
+    def stream(self, texts: Texts, summarise: Callable[[Scored], T]) -> Iterator[T]:
+        """Score `texts` a batch at a time over the threads, and yield a summary of each batch."""
+
+        def score(batch: Batch) -> tuple[T, int]:
+            part = self.score_batch(batch)
+            return summarise(part), part.encoded.markers
 
         parts = _whole_documents(batches(texts)) if self.follows_documents else batches(texts)
         markers = 0
@@ -108,7 +147,7 @@ class LanguageModel(ABC):
             total = Evaluation.of(store.tokens, store.unknown, self.log10_probabilities(store))
         else:
             parts = self.stream(
-                documents_of(corpus),
+                documents_of(corpus, self.columns),
                 lambda part: Evaluation.of(part.encoded.tokens, part.encoded.unknown, part.scores),
             )
             total = sum(parts, Evaluation())
@@ -132,7 +171,7 @@ class LanguageModel(ABC):
             return sums_between(part.scores, np.append(0, part.encoded.ends)), part.batch.closing
 
         sums, ends, seen = [np.zeros(0)], [np.zeros(1, np.int64)], 0
-        for texts, closing in self.stream(documents_of(documents), by_text):
+        for texts, closing in self.stream(documents_of(documents, self.columns), by_text):
             sums.append(texts)
             ends.append(np.array(closing, np.int64) + seen + 1)
             seen += len(texts)

@@ -1,95 +1,179 @@
-"""CSV and TSV: finding the separator, and cutting lines into rows."""
+"""CSV and TSV: the separator, the quotes, and the rows."""
 
 import csv
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain, islice
+from typing import Any, NamedTuple
 
-from bursty.records.columns import known_names
-from bursty.records.document import Document
-from bursty.records.request import Request, log
-from bursty.records.tables import SAMPLE_ROWS, Row, header_position, table_documents
-from bursty.runtime.errors import BurstyError
-from bursty.runtime.streams import MAX_LINE_CHARACTERS
+from bursty.records.cells import Column, columns_of, has_words, most
+from bursty.records.document import Document, Reading
+from bursty.records.header import known_names, title_rows
+from bursty.records.tables import PAUSED, Row, sheet_documents
+from bursty.runtime.errors import BurstyError, NeedsSetting, Remedy
+from bursty.runtime.streams import MAX_LINE_CHARACTERS, unix_lines
 
-# The tab wins ties, so the commas of a single column stay in its text.
-DELIMITERS = "\t,;|"
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_SAMPLE_CHARACTERS = 200_000
+_NO_SEPARATOR = "\x1f"
+_QUOTED = re.compile(r' *"([^"]|"")*" *')
+_AS_TEXT = Remedy("quotes", False, "if quotes are ordinary characters in this file")
 
 
-def delimited_documents(pieces: Iterator[str], name: str, request: Request) -> Iterator[Document]:
-    """CSV or TSV, whichever the content is: spreadsheets save both under either name."""
+class Fit(NamedTuple):
+    """What the first rows are like when cut at one separator."""
+
+    separator: str
+    is_named: bool
+    """The header has a usual name, and no sentence."""
+    is_spaced: bool
+    """A space mostly follows the separator, as it follows punctuation."""
+    has_title: bool
+    regular: list[bool]
+    """For each row under the first, whether it is as wide."""
+
+    @property
+    def is_regular(self) -> bool:
+        return most(self.regular) or not self.regular
+
+
+def _first_rows(start: str, separator: str) -> list[list[str]]:
     csv.field_size_limit(MAX_LINE_CHARACTERS)
-    lines = chain.from_iterable(map(_LINE.findall, pieces))
-    head = list(islice(lines, SAMPLE_ROWS))
-    if head and (declared := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):
-        delimiter, head[0] = declared[1], "\n"
-    else:
-        delimiter = max(DELIMITERS, key=lambda candidate: _fit(head, candidate, request))
-    if delimiter == "\t":
-        rows = _tab_separated_rows([*head, *lines], name)
-    else:
-        rows = _quoted_rows(chain(head, lines), delimiter, name)
-    return table_documents(rows, name, request)
+    rows = csv.reader(
+        io.StringIO(start[:_SAMPLE_CHARACTERS], ""), delimiter=separator, skipinitialspace=True
+    )
+    return list(islice((cells for cells in rows if "".join(cells).strip()), 200))
 
 
-def _fit(lines: list[str], delimiter: str, request: Request) -> tuple[int, float, bool]:
-    """How well `delimiter` explains the first lines: known column names, then equal widths."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows = [cells for cells in islice(reader, 100) if any(map(str.strip, cells))]
-    if not rows:
-        return 0, 0, False
-    start = header_position(rows, request)
-    known, width = known_names(rows[start], request), len(rows[start])
-    regular = sum(len(cells) == width for cells in rows[start:]) / len(rows[start:])
-    # Any character that the file lacks gives one regular column, so real columns come first.
-    return known, regular + (width > 1 and (known > 0 or regular > 0.5)), width > 1
+def fits(start: str, reading: Reading) -> Iterator[Fit]:
+    """Each separator under which `start` has several columns."""
+    start = start[:_SAMPLE_CHARACTERS]
+    for mark in "\t,;|":
+        if mark in start and (rows := _first_rows(start, mark)):
+            top = title_rows(rows, reading)
+            header, *body = rows[top:]
+            is_named = any(known_names([cell], reading) for cell in header) and (
+                known_names(header, reading) > 1 or not any(has_words(cell, 4) for cell in header)
+            )
+            is_spaced = mark != "\t" and 2 * start.count(f"{mark} ") > start.count(mark)
+            if len(header) > 1:
+                yield Fit(mark, is_named, is_spaced, top > 0, [len(r) == len(header) for r in body])
 
 
-def _quoted_rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Row]:
+def _separator(start: str, usual: str, name: str, reading: Reading) -> str:
+    """Spreadsheets save any of the four under either suffix."""
+    found = [
+        fit
+        for fit in fits(start, reading)
+        # The commas of a single column of prose are no separators.
+        if fit.is_named or not fit.is_spaced or not (fit.has_title or usual == "\t")
+    ]
+    regular = [fit for fit in found if fit.is_regular]
+    best = [fit for fit in regular if fit.is_named] or regular
+    if len(best) > 1 and best[0].separator != "\t":
+        raise NeedsSetting(
+            f"{name}: its rows are regular when cut at any of {[fit.separator for fit in best]}",
+            *(Remedy("separator", fit.separator) for fit in best),
+        )
+    # The reader will name the row that does not fit.
+    best += [fit for fit in found if fit.is_named or fit.separator == usual or not fit.is_spaced]
+    return best[0].separator if best else _NO_SEPARATOR
+
+
+def delimited_documents(pieces: Iterator[str], name: str, reading: Reading) -> Iterator[Document]:
+    start = next(pieces, "")
+    mark = {"tab": "\t", "\\t": "\t"}.get(reading.separator or "", reading.separator)
+    if declared := re.match(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', start):
+        mark, start = mark or declared[1], start[declared.end() :]
+    mark = mark or _separator(start, "\t" if reading.format == "tsv" else ",", name, reading)
+    if len(mark) != 1 or mark in '"\r\n':
+        raise BurstyError(f"a separator is one character, or `tab`; not {mark!r}")
+    return sheet_documents(_rows(start, pieces, mark, name, reading.quotes), name, reading)
+
+
+def _rows(
+    start: str, rest: Iterator[str], mark: str, name: str, quotes: bool | None
+) -> Iterator[Row]:
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
+    pieces = chain([start], rest)
+    paused = False
+
+    def lines(texts: Iterator[str]) -> Iterator[str]:
+        nonlocal paused
+        for text in texts:
+            paused = not text
+            yield from io.StringIO(text, "") if text else [""]
+
+    def readers() -> Iterator[Any]:
+        # Until a quote comes, every way of reading quotes gives the same rows.
+        for piece in pieces:
+            if '"' not in piece:
+                yield csv.reader(lines(iter([piece])), delimiter=mark)
+            elif quotes is False or (quotes is None and _quotes_are_text(piece, mark)):
+                yield csv.reader(
+                    lines(chain([piece], pieces)), delimiter=mark, quoting=csv.QUOTE_NONE
+                )
+            elif _is_padded(piece, mark):
+                closing = re.compile(rf'(?<!")((?:"")*") +(?=[{re.escape(mark)}\r\n]|$)')
+                tight = (closing.sub(r"\1", text) for text in chain([piece], pieces))
+                yield csv.reader(lines(tight), delimiter=mark, strict=True, skipinitialspace=True)
+            else:
+                yield csv.reader(lines(chain([piece], pieces)), delimiter=mark, strict=True)
+
+    columns = cache(lambda width: columns_of(_first_rows(start, mark), width))
     number = 0
-    row_lines: list[str] = []
-
-    def remembered() -> Iterator[str]:
-        for line in lines:
-            row_lines.append(line)
-            yield line
-
     try:
-        reader = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True)
-        for number, cells in enumerate(reader, 1):
-            # The strict reader alone would also refuse a stray space after a closing quote.
-            if len(row_lines) > 1 or '"' in row_lines[0]:
-                _check_quotes(row_lines, delimiter)
-            row_lines.clear()
-            yield number, cells
+        for reader in readers():
+            line = 0
+            for cells in reader:
+                if paused:
+                    yield PAUSED
+                    continue
+                number, line = number + 1, line + 1
+                if reader.line_num > line:
+                    line = reader.line_num
+                    if quotes is None and _swallows_rows(cells, mark, columns(len(cells))):
+                        raise NeedsSetting(
+                            f"{name}: row {number} has a quoted cell whose lines are whole rows, "
+                            "so a stray quote may have merged them",
+                            *(_AS_TEXT, Remedy("quotes", True, "if the cell is right")),
+                        )
+                if any(map(str.strip, cells)):
+                    yield number, cells
     except csv.Error as error:
-        number += "field limit" in str(error)
-        raise BurstyError(
-            f"{name}: row {number} has a quote that is not closed where its cell ends ({error}); "
-            'put the whole cell in quotes, and write each quote inside it as ""'
+        raise NeedsSetting(
+            f"{name}: row {number + 1} has a quote that is not closed where its cell ends "
+            f'({error}); put the whole cell in quotes, and write each quote inside it as ""',
+            _AS_TEXT,
         ) from None
 
 
-def _check_quotes(lines: list[str], delimiter: str) -> None:
-    try:
-        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error:
-        tight = [re.sub(rf'"[^\S\n{re.escape(delimiter)}]+', '"', line) for line in lines]
-        next(csv.reader(tight, delimiter=delimiter, skipinitialspace=True, strict=True))
+def _quotes_are_text(piece: str, mark: str) -> bool:
+    """Most programs do not quote TSV: every line is then a row, with quotes anywhere in it."""
+    if mark != "\t":
+        return False
+    lines = unix_lines(piece).split("\n")
+    first = next(k for k, line in enumerate(lines) if '"' in line)
+    rows = [line.split(mark) for line in lines[max(first - 1, 0) :] if line.strip()]
+    stray = ('"' in cell and not _QUOTED.fullmatch(cell) for cells in rows for cell in cells)
+    return len(set(map(len, rows))) == 1 and any(stray)
 
 
-def _tab_separated_rows(lines: list[str], name: str) -> Iterator[Row]:
-    """Spreadsheets quote cells in TSV. Most programs do not, and there a quote is just text."""
-    tabs = {line.count("\t") for line in lines if not line.isspace()}
-    if len(tabs) > 1:
-        return _quoted_rows(lines, "\t", name)
-    plain = ((number, line.removesuffix("\n").split("\t")) for number, line in enumerate(lines, 1))
-    try:
-        rows = sum(1 for _ in _quoted_rows(lines, "\t", name))
-    except BurstyError:
-        return plain
-    if rows < len(lines) and tabs != {0}:
-        log.warning("%s: every line is a whole row, so quotes are read as text", name)
-        return plain
-    return _quoted_rows(lines, "\t", name)
+def _is_padded(piece: str, mark: str) -> bool:
+    """Whether spaces stand between quoted cells and their separators, as people type them."""
+    ends = re.escape(mark) + "\r\n"
+    cells = re.findall(
+        f'(?<![^{ends}])( *)"[^"]*(?:""[^"]*)*"( *)(?![^{ends}])', piece[:_SAMPLE_CHARACTERS]
+    )
+    return any(map(any, cells))
+
+
+def _swallows_rows(cells: list[str], mark: str, columns: Sequence[Column]) -> bool:
+    """Whether, without its quotes, a row would be several rows that suit the columns."""
+    lines = [line for line in unix_lines(mark.join(cells)).split("\n") if line]
+    if len(lines) < 2 or any(line.count(mark) != len(cells) - 1 for line in lines):
+        return False
+    rows = [line.split(mark) for line in lines]
+    short = [k for k, cell in enumerate(cells) if "\n" not in unix_lines(cell)]
+    return any(sum(columns[k].could_hold(row[k]) for row in rows) > 1 for k in short)

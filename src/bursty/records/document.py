@@ -1,10 +1,79 @@
-"""What every reader yields."""
+"""What every reader is told, and what it yields."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, takewhile
+from typing import Any, Literal, NamedTuple, Self
+
+FORMATS = ("text", "csv", "tsv", "jsonl", "json", "fasttext", "kaldi")
+
+
+class Columns(NamedTuple):
+    """The names of a table's columns of text and labels, as a model remembers them."""
+
+    text: Sequence[str]
+    label: str | None
+    width: int | None = None
+    """Given if the table had no header, so that the names are numbers."""
+
+    @classmethod
+    def stored_in(cls, settings: Mapping[str, Any]) -> Self | None:
+        return cls(*settings["columns"]) if settings.get("columns") else None
+
+
+class Reading(NamedTuple):
+    """How to read an input. docs/inputs.md describes the settings; None leaves one to the file."""
+
+    format: str | None = None
+    encoding: str = "utf-8"
+    text_column: Sequence[str] = ()
+    label_column: str | None = None
+    header: bool | None = None
+    separator: str | None = None
+    quotes: bool | None = None
+    sheet: str | None = None
+
+    remembered: Columns | None = None
+    """A model's columns, for a table that has them and whose own are not named above."""
+    needs_labels: bool = False
+    by_line: bool = False
+    """Whether each line of a lone text file is a document."""
+    keeps_records: bool = False
+    """Whether columns that hold neither text nor label are wanted too."""
+    live: bool = False
+    """Whether to yield PAUSE when a pipe has nothing more for now."""
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Self:
+        """From what users write, where a column may be a number, and one column needs no list."""
+        given = {name: value for name, value in settings.items() if value is not None}
+        text = given.get("text_column", ())
+        given["text_column"] = tuple(map(str, text if isinstance(text, list | tuple) else [text]))
+        given |= {name: str(given[name]) for name in ("label_column", "sheet") if name in given}
+        return cls(**given)
+
+    @property
+    def wants_table(self) -> bool:
+        given = self.label_column, self.header, self.separator, self.quotes, self.sheet
+        return bool(self.text_column) or any(setting is not None for setting in given)
+
+
+SETTINGS = Reading._fields[: Reading._fields.index("remembered")]
+"""Those that users give."""
+
+
+class Layout(NamedTuple):
+    """What the records of one file share."""
+
+    kind: Literal["cells", "values", "json"]
+    """A record is a CSV's strings, a row of typed values, or the text of a JSON object."""
+    names: Sequence[str]
+    columns: Columns | None = None
+    schema: Any = None
+    """A Parquet file's."""
 
 
 class Document(NamedTuple):
-    """A file, a table row or a JSONL record; or, of a long file, a run of whole lines."""
+    """A file, a line or a record; or, of a long file, a run of whole lines."""
 
     text: str
     """Decoded, with LF as the only line end."""
@@ -15,5 +84,48 @@ class Document(NamedTuple):
     """True if the next item is more of this same document."""
     split: str | None = None
     """`train`, `valid` or `test`, where the corpus comes with a split."""
-    record: str | None = None
-    """For JSONL, the line as it was read, so that a filter can pass it on unchanged."""
+    record: Any = None
+    layout: Layout | None = None
+
+
+PAUSE = Document("", name="pause")
+LABELLED = Layout("values", ("document", "label", "text"))
+UNLABELLED = Layout("values", ("document", "text"))
+"""The records of files and lines, which have no columns of their own."""
+
+
+def between_pauses(documents: Iterable[Document]) -> Iterator[Iterator[Document]]:
+    """The runs of documents that arrive together. Each must be used up before the next."""
+    remaining = iter(documents)
+    for first in remaining:
+        if first is not PAUSE:
+            yield chain([first], takewhile(lambda each: each is not PAUSE, remaining))
+
+
+def gathered(
+    documents: Iterable[Document], characters: int, most: int = 1 << 16, whole: bool = False
+) -> Iterator[list[Document]]:
+    """Lists of about that many characters or documents. With `whole`, none ends mid-document."""
+    group: list[Document] = []
+    size = 0
+    for document in documents:
+        group.append(document)
+        size += len(document.text)
+        if (size >= characters or len(group) >= most) and not (whole and document.continues):
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def joined(pieces: Iterable[Document]) -> Iterator[Document]:
+    """Whole documents."""
+    parts: list[str] = []
+    for piece in pieces:
+        if piece.continues:
+            parts.append(piece.text)
+        elif parts and piece is not PAUSE:
+            yield piece._replace(text="".join([*parts, piece.text]))
+            parts = []
+        else:
+            yield piece

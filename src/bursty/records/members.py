@@ -1,6 +1,7 @@
-"""The files of a folder, a zip or a tar, in one order. Nothing is unpacked under its own name."""
+"""The files of a folder or an archive, and the classes that their folders stand for."""
 
 import errno
+import io
 import os
 import posixpath
 import re
@@ -14,7 +15,8 @@ from functools import partial
 from lzma import LZMAError
 from typing import IO, Any, TypeAlias
 
-from bursty.runtime.errors import BurstyError
+from bursty.records.formats import suffix_format
+from bursty.runtime.errors import BurstyError, listing, log
 from bursty.runtime.streams import PIECE_BYTES, open_stored
 
 MAX_UNPACKED_BYTES = 16 << 30
@@ -22,43 +24,60 @@ MAX_UNPACKED_BYTES = 16 << 30
 Members: TypeAlias = dict[str, Callable[[], Any]]
 """Relative paths in byte order, each with a function that opens it as a binary stream."""
 
-_HIDDEN = re.compile(r"(^|/)(\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini)(/|$))", re.IGNORECASE)
+_NOT_DATA = re.compile(
+    r"(^|/)((\.|~\$|_committed_|_started_)[^/]*|Thumbs\.db|desktop\.ini|_SUCCESS|(_common)?_metadata)$"
+    r"|(^|/)(__MACOSX|__pycache__|_temporary|\.(git.*|hg|svn|bzr|dvc|idea|vs|vscode|v?env|tox|config"
+    r"|local|hidden|te?mp.*|.*cache|.*checkpoints|snakemake|trash.*|apple.*|spotlight.*|fseventsd"
+    r"|rproj.*|obsidian|dropbox.*|st(folder|versions)|huggingface))/",
+    re.IGNORECASE,
+)
+_SPLIT = re.compile(
+    r"(^|[-_ ])(train|training|test|testing|val|valid|validation|dev)$", re.IGNORECASE
+)
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, LZMAError, EOFError)
 
 
 def folder_members(folder: str) -> Members:
-    found: Members = {}
-
-    def visit(path: str, prefix: str, ancestors: frozenset[str]) -> None:
+    def visit(path: str, prefix: str, ancestors: frozenset[str]) -> Iterator[tuple[str, Any]]:
         if (real := os.path.realpath(path)) in ancestors:
             raise BurstyError(f"{path}: links to a folder that holds it; remove the link")
         for entry in list(os.scandir(path)):
-            if _HIDDEN.search(entry.name):
-                continue
             if entry.is_dir():
-                visit(entry.path, f"{prefix}{entry.name}/", ancestors | {real})
-            elif entry.is_file():
-                found[prefix + entry.name] = partial(open_stored, entry.path)
+                if not _NOT_DATA.search(f"{entry.name}/"):
+                    yield from visit(entry.path, f"{prefix}{entry.name}/", ancestors | {real})
+            elif entry.is_file() or _NOT_DATA.search(entry.name):
+                yield prefix + entry.name, partial(open_stored, entry.path)
             else:
                 raise BurstyError(f"{entry.path}: is a broken link or no regular file; remove it")
 
-    visit(folder, "", frozenset())
+    return _data_files(list(visit(folder, "", frozenset())), folder)
+
+
+def _data_files(entries: list[tuple[str, Any]], name: str) -> Members:
+    found: Members = {}
+    for stored, open_member in entries:
+        path = posixpath.normpath(stored)
+        if re.match(r"/|\.\.(/|$)|[A-Za-z]:/", path):
+            raise BurstyError(f"{name}: {stored!r} points outside the archive; pack it again")
+        if _NOT_DATA.search(path):
+            continue
+        if hidden := re.match(r"(.*/)?\.[^/]*/", path):
+            raise BurstyError(
+                f"{name}: cannot tell whether the hidden folder {hidden[0]!r} is data; if it is, "
+                "take the dot from its name, and if not, move it out"
+            )
+        if path in found:
+            raise BurstyError(f"{name}: holds {path} twice; pack it again")
+        found[path] = open_member
     return dict(sorted(found.items()))
 
 
 @contextmanager
-def archive_members(stream: IO[bytes], name: str, kind: str) -> Iterator[Members]:
+def archive_members(file: IO[bytes], name: str, kind: str) -> Iterator[Members]:
     """The members of a `zip` or `tar` archive, refused whole if unsafe, damaged or too large."""
-    found: Members = {}
     try:
-        with (_zip_entries if kind == "zip" else _tar_entries)(stream, name) as entries:
-            for stored_name, open_member in entries:
-                path = _inside(stored_name, name)
-                if path in found:
-                    raise BurstyError(f"{name}: holds {path} twice; pack it again")
-                if not _HIDDEN.search(path):
-                    found[path] = open_member
-            yield dict(sorted(found.items()))
+        entries = (_zip_entries if kind == "zip" else _tar_entries)(file, name)
+        yield _data_files([(path.replace("\\", "/"), opener) for path, opener in entries], name)
     except (*_DAMAGE, OSError, UnicodeDecodeError, NotImplementedError) as error:
         # A damaged offset makes an invalid seek; a full disk is not the archive's fault.
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
@@ -69,15 +88,14 @@ def archive_members(stream: IO[bytes], name: str, kind: str) -> Iterator[Members
 
 
 @contextmanager
-def random_access(stream: IO[bytes], name: str) -> Iterator[IO[bytes]]:
-    """`stream`, or a temporary copy if it is a pipe or is being decompressed."""
-    if stream.seekable():
+def random_access(stream: io.BufferedReader, name: str) -> Iterator[IO[bytes]]:
+    """`stream`, or a temporary copy if it is a pipe or is being unpacked."""
+    if isinstance(stream.raw, io.FileIO) and stream.seekable():
         yield stream
         return
     with tempfile.TemporaryFile() as copy:
         while block := stream.read(PIECE_BYTES):
-            copy.write(block)
-            check_unpacked_size(copy.tell(), name)
+            check_unpacked_size(copy.tell() + copy.write(block), name)
         copy.seek(0)
         yield copy
 
@@ -90,83 +108,67 @@ def check_unpacked_size(size: int, name: str) -> None:
         )
 
 
-def _inside(member: str, archive: str) -> str:
-    path = posixpath.normpath(member.replace("\\", "/"))
-    if re.match(r"/|\.\.(/|$)|[A-Za-z]:/", path):
-        raise BurstyError(
-            f"{archive}: {member!r} points outside the archive's folder, so the archive is "
-            "refused; pack it again from inside that folder"
-        )
-    return path
-
-
-def _open_zip(file: IO[bytes]) -> zipfile.ZipFile:
+def _zip_entries(file: IO[bytes], name: str) -> list[tuple[str, Any]]:
     try:
         # macOS writes UTF-8 names without the flag that says so.
-        return zipfile.ZipFile(file, metadata_encoding="utf-8")
+        archive = zipfile.ZipFile(file, metadata_encoding="utf-8")
     except UnicodeDecodeError:
-        return zipfile.ZipFile(file)
+        archive = zipfile.ZipFile(file)
+    files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+    # zipfile never yields more than a member's declared size.
+    check_unpacked_size(sum(info.file_size for info in files), name)
+    if any(info.flag_bits & 1 for info in files):
+        raise BurstyError(f"{name}: has a password; unpack it and give the folder")
+    _refuse_links([info.filename for info in files if info.external_attr >> 28 == 0xA], name)
+    return [(info.filename, partial(archive.open, info)) for info in files]
 
 
-@contextmanager
-def _zip_entries(stream: IO[bytes], name: str) -> Iterator[list[tuple[str, Callable[[], Any]]]]:
-    with random_access(stream, name) as file, _open_zip(file) as archive:
-        files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
-        # zipfile never yields more than a member's declared size.
-        check_unpacked_size(sum(info.file_size for info in files), name)
-        for info in files:
-            if info.flag_bits & 1:
-                raise BurstyError(f"{name}: has a password; unpack it and give the folder")
-            if info.external_attr >> 28 == 0xA:
-                raise _link_error(name, info.filename)
-        yield [(info.filename, partial(archive.open, info)) for info in files]
-
-
-@contextmanager
-def _tar_entries(stream: IO[bytes], name: str) -> Iterator[list[tuple[str, Callable[[], Any]]]]:
-    """One pass checks each header before its content is unpacked; a copy then allows any order."""
-    with tempfile.TemporaryFile() as copy:
-        source = _Copying(stream, copy)
-        files: dict[str, tarfile.TarInfo] = {}
-        entries = []
-        size = 0
-        with tarfile.open(fileobj=source, mode="r|") as listing:  # type: ignore[call-overload]
-            for info in listing:
-                check_unpacked_size(size := size + info.size, name)
-                if info.isdir():
-                    continue
-                # tar stores the second name of a hard-linked file as a link to the first.
-                content = files.get(info.linkname, info) if info.islnk() else info
-                if not content.isfile():
-                    raise _link_error(name, info.name)
-                files[info.name] = content
-                entries.append((info.name, content))
-            end = listing.offset
-        while source.read(PIECE_BYTES):
-            check_unpacked_size(copy.tell(), name)
-        # tarfile takes a damaged or missing header for the end of the archive.
-        copy.seek(end)
-        if set(copy.read(PIECE_BYTES)) != {0}:
-            raise tarfile.ReadError(f"no header at byte {end}")
-        copy.seek(0)
-        with tarfile.open(fileobj=copy, mode="r:") as archive:
-            yield [(path, partial(archive.extractfile, info)) for path, info in entries]
-
-
-class _Copying:
-    """Passes a stream through, and keeps what was read."""
-
-    def __init__(self, stream: IO[bytes], copy: IO[bytes]) -> None:
-        self._stream, self._copy = stream, copy
-
-    def read(self, size: int) -> bytes:
-        block = self._stream.read(size)
-        self._copy.write(block)
-        return block
-
-
-def _link_error(archive: str, member: str) -> BurstyError:
-    return BurstyError(
-        f"{archive}: {member!r} is a link or a device, which may point outside the archive; "
-        "pack the files themselves (tar --dereference)"
+def _tar_entries(file: IO[bytes], name: str) -> list[tuple[str, Any]]:
+    archive = tarfile.open(fileobj=file, mode="r:")  # noqa: SIM115
+    files = [info for info in archive if not info.isdir()]
+    check_unpacked_size(sum(info.size for info in files), name)
+    # tar stores the second name of a hard-linked file as a link to the first.
+    stored = {info.name for info in files if info.isfile()}
+    _refuse_links(
+        [i.name for i in files if (i.linkname if i.islnk() else i.name) not in stored], name
     )
+    # tarfile takes a damaged or missing header for the end of the archive.
+    file.seek(archive.offset)
+    if set(file.read(PIECE_BYTES)) != {0}:
+        raise tarfile.ReadError(f"no header at byte {archive.offset}")
+    return [(info.name, partial(archive.extractfile, info)) for info in files]
+
+
+def _refuse_links(links: list[str], archive: str) -> None:
+    if links:
+        raise BurstyError(
+            f"{archive}: {links[0]!r} is a link or a device, which may point outside the archive; "
+            "pack the files themselves"
+        )
+
+
+def class_folders(paths: list[str], name: str, needs_labels: bool) -> dict[str, str]:
+    """For each path to read, the first folder in which the paths differ, or ""."""
+    folders = {path: path.split("/")[:-1] for path in paths}
+    inner = [path for path, parts in folders.items() if parts]
+    common = posixpath.commonpath([posixpath.dirname(path) for path in inner]) if inner else ""
+    depth = common.count("/") + bool(common)
+    deepest = max(map(len, folders.values()), default=0)
+    if deepest == depth and len(inner) > 1 and not any(map(suffix_format, inner)):
+        # One folder of text files is one class. Any other single folder merely wraps the data.
+        depth -= 1
+    classes = {path: "".join(parts[depth : depth + 1]) for path, parts in folders.items()}
+    names = sorted(set(classes.values()) - {""})
+    if not needs_labels or not names:
+        return classes
+    splits = list(filter(_SPLIT.search, names))
+    if len(splits) > 1 and (
+        splits == names or "train" in "".join(splits).lower() or deepest > depth + 1
+    ):
+        raise BurstyError(
+            f"{name}: its folders {listing(splits)} are splits, not classes; give a folder that "
+            "holds a folder for each class (unpack an archive first)"
+        )
+    if loose := [path for path, folder in classes.items() if not folder]:
+        log.warning("%s: skipped files that are in no class folder: %s", name, listing(loose))
+    return {path: folder for path, folder in classes.items() if folder}

@@ -1,119 +1,51 @@
-"""Documents from any input: the format is told here, and each format's module reads it."""
+"""Documents from any input. Each format's own module reads it."""
 
 import os
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator
 from itertools import chain
-from typing import IO, TYPE_CHECKING
+from typing import IO, Any
 
-from bursty.records import json_records as records
-from bursty.records.columns import plain_name
+from bursty.records import lines, members
 from bursty.records.delimited import delimited_documents
-from bursty.records.document import Document
-from bursty.records.formats import class_folders, stored_format, text_format
-from bursty.records.request import Request, listing, log
+from bursty.records.document import FORMATS, PAUSE, Document, Reading, joined
+from bursty.records.formats import binary_format, suffix_format, text_format
+from bursty.records.json_records import json_documents
+from bursty.records.labels import clean_label, note_alike_labels
 from bursty.runtime import streams
-from bursty.runtime.errors import BurstyError
+from bursty.runtime.errors import BurstyError, NeedsSetting, Remedy, listing, log
 from bursty.runtime.outputs import PathLike
 
-if TYPE_CHECKING:
-    from bursty.records.members import Members
+_READERS = {
+    "text": lines.text_documents,
+    "fasttext": lines.fasttext_documents,
+    "kaldi": lines.kaldi_documents,
+    **dict.fromkeys(["csv", "tsv"], delimited_documents),
+    **dict.fromkeys(["jsonl", "json"], json_documents),
+}
 
 
-def stream_documents(
-    path: PathLike,
-    *,
-    encoding: str = "utf-8",
-    text_column: str | None = None,
-    label_column: str | None = None,
-) -> Iterator[Document]:
+def read(path: PathLike, **settings: Any) -> Iterator[Document]:
+    """The documents of a file or folder, for a model. docs/inputs.md lists the settings."""
+    return stream_documents(path, Reading.of(settings))
+
+
+def stream_documents(path: PathLike, reading: Reading) -> Iterator[Document]:
     """Every document of `path` ("-" is standard input), a long text file in several pieces."""
-    return _read(path, Request(encoding, text_column, label_column), lines=False)
-
-
-def read_labelled(
-    path: PathLike,
-    *,
-    encoding: str = "utf-8",
-    text_column: str | None = None,
-    label_column: str | None = None,
-) -> list[Document]:
-    """Whole documents, each with a label."""
-    request = Request(encoding, text_column, label_column, needs_labels=True)
-    documents = _whole(_read(path, request, lines=False), path)
-    spellings: dict[str, list[str]] = {}
-    for label in sorted({str(document.label) for document in documents}):
-        spellings.setdefault(_loose_spelling(label), []).append(label)
-    for alike in spellings.values():
-        if len(alike) > 1:
-            log.warning(
-                "%s: the labels %s are separate classes; if they are one, spell them alike",
-                *(streams.display_name(path), listing(alike)),
-            )
-    return documents
-
-
-def read_unlabelled(
-    path: PathLike,
-    *,
-    encoding: str = "utf-8",
-    text_column: str | None = None,
-    label_column: str | None = None,
-) -> list[Document]:
-    """Rows, the files of a folder, or the lines of one text file; with their labels, if any."""
-    return _whole(_read(path, Request(encoding, text_column, label_column), lines=True), path)
-
-
-def require_classes(documents: Sequence[Document], path: PathLike, smallest: int = 1) -> None:
-    """Refuse documents of one class only, or with a class of fewer than `smallest`."""
-    name = streams.display_name(path)
-    sizes = Counter(document.label for document in documents)
-    if len(sizes) < 2:
+    if reading.format not in (None, *FORMATS):
         raise BurstyError(
-            f"{name}: has only one class, {listing(list(sizes))}; a classifier needs two or more. "
-            "Check the labels, or name their column with --label-column"
+            f"no format is called {reading.format!r}; choose from {', '.join(FORMATS)}"
         )
-    if small := [label for label, size in sizes.items() if size < smallest]:
-        example = next(document.name for document in documents if document.label == small[0])
-        raise BurstyError(
-            f"{name}: too few documents to test {listing(small)} (see {example}); a class needs "
-            f"{smallest}. Correct the label, add documents, or remove the class"
-        )
-
-
-def _loose_spelling(label: str) -> str:
-    return plain_name(unicodedata.normalize("NFKC", label)).rstrip(".")
-
-
-def _whole(pieces: Iterable[Document], path: PathLike) -> list[Document]:
-    documents = []
-    parts: list[str] = []
-    for piece in pieces:
-        if piece.continues:
-            parts.append(piece.text)
-            continue
-        documents.append(piece._replace(text="".join([*parts, piece.text])) if parts else piece)
-        parts = []
-    if empty := [document.name for document in documents if _is_blank(document.text)]:
-        name = streams.display_name(path)
-        log.warning("%s: kept documents that have no text: %s", name, listing(empty, 3))
-    return documents
-
-
-def _is_blank(text: str) -> bool:
-    return not text or text.isspace()
-
-
-def _read(path: PathLike, request: Request, lines: bool) -> Iterator[Document]:
     name = streams.display_name(path)
-    documents = _path_documents(path, name, request, lines)
+    if path != "-" and os.path.isdir(path):
+        files = members.folder_members(os.fspath(path))
+        documents = _tree_documents(files, name, reading._replace(by_line=False))
+    else:
+        documents = _file_documents(lambda: streams.open_stored(path), name, reading)
     # Nothing is yielded before the first text, so that an empty input gives no output.
     blank = []
     for document in documents:
         blank.append(document)
-        if not _is_blank(document.text):
+        if document is PAUSE or not _is_blank(document.text):
             break
     else:
         state = f"all its {len(blank)} documents are empty" if len(blank) > 1 else "is empty"
@@ -123,114 +55,91 @@ def _read(path: PathLike, request: Request, lines: bool) -> Iterator[Document]:
     yield from chain(blank, documents)
 
 
-def _path_documents(path: PathLike, name: str, request: Request, lines: bool) -> Iterator[Document]:
-    if path != "-" and os.path.isdir(path):
-        from bursty.records.members import folder_members
+def read_documents(path: PathLike, reading: Reading) -> list[Document]:
+    """Whole documents: rows, the files of a folder, or the lines of one text file."""
+    documents = list(joined(stream_documents(path, reading._replace(by_line=True))))
+    name = streams.display_name(path)
+    if empty := [document.name for document in documents if _is_blank(document.text)]:
+        log.warning("%s: kept documents that have no text: %s", name, listing(empty, 3))
+    if reading.needs_labels:
+        note_alike_labels(documents, name)
+    return documents
 
-        files = folder_members(os.fspath(path))
-        yield from _tree_documents(files, name, request, lines, packed=False)
-    else:
-        with streams.open_stored(path) as stream:
-            yield from _file_documents(stream, name, request, lines)
+
+def _is_blank(text: str) -> bool:
+    return not text or text.isspace()
 
 
 def _file_documents(
-    stream: IO[bytes],
-    name: str,
-    request: Request,
-    lines: bool,
-    *,
-    packed: bool = False,
-    in_class: bool = False,
+    open_file: Any, name: str, reading: Reading, *, packed: bool = False, in_class: bool = False
 ) -> Iterator[Document]:
-    head, stream = streams.decompressed(stream, name)
-    if not head:
-        yield Document("", name=name)
-        return
-    kind = stored_format(head, name)
-    if kind in ("zip", "tar"):
-        if packed:
-            raise BurstyError(f"{name}: is an archive in an archive; unpack the outer one")
-        yield from _archive_documents(stream, name, kind, request, lines)
-        return
-    pieces = streams.decode_lines(stream, name, request.encoding)
-    if kind is None:
-        first = next(pieces, "")
-        pieces = chain([first], pieces)
-        is_document = in_class and not request.names_columns
-        kind = "text" if is_document else text_format(first, name, request)
-        if kind != "text" and not (request.needs_labels or request.names_columns):
-            log.info("%s: read as %s records, going by its first lines", name, kind)
-    if kind == "text":
-        if request.needs_labels and not _is_blank(first):
-            raise BurstyError(
-                f"{name}: has no labels; give a table with a column of labels, a folder per "
-                "class, or lines that start with __label__NAME"
+    with open_file() as stored, streams.decompressed(stored, name) as stream:
+        if not (head := stream.peek(streams.HEAD_BYTES)[: streams.HEAD_BYTES]):
+            yield Document("", name=name)
+            return
+        kind = binary_format(head, name) or reading.format or suffix_format(name)
+        if kind in ("parquet", "zip", "tar"):
+            with members.random_access(stream, name) as file:
+                yield from _binary_documents(file, name, kind, reading, packed)
+            return
+        # An array is often one endless line.
+        is_array = kind in ("json", "jsonl") and head.lstrip().startswith(b"[")
+        pieces = streams.decode_lines(
+            stream, name, reading.encoding, live=reading.live, by_line=not is_array
+        )
+        start = next(pieces, "")
+        if in_class and not kind and not reading.wants_table:
+            kind = "text"
+        elif not reading.format:
+            kind = text_format(start, name, reading)
+        if kind in ("text", "kaldi") and reading.needs_labels and not _is_blank(start):
+            raise NeedsSetting(
+                f"{name}: has no labels; they come from a column, a folder per class, or lines "
+                "that start with __label__NAME",
+                Remedy("format", "csv", "if it is a table"),
             )
-        yield from _text_documents(pieces, name, lines)
-    elif kind == "JSON":
-        yield from records.json_documents(pieces, name, request)
-    elif kind == "fastText":
-        if request.names_columns:
-            raise BurstyError(f"{name}: __label__ lines have no columns; leave that option out")
-        yield from records.fasttext_documents(pieces, name, request)
-    elif kind == "table":
-        yield from delimited_documents(pieces, name, request)
-    else:
-        from bursty.records.binary_tables import parquet_documents, workbook_documents
-
-        read = parquet_documents if kind == "parquet" else workbook_documents
-        yield from read(stream, name, request)
+        if kind in ("text", "kaldi", "fasttext") and reading.wants_table:
+            raise BurstyError(f"{name}: the format {kind} has no columns; leave those settings out")
+        pieces = chain([start] if start else [], pieces)
+        yield from _READERS[str(kind)](pieces, name, reading._replace(format=kind))
 
 
-def _text_documents(pieces: Iterator[str], name: str, lines: bool) -> Iterator[Document]:
-    if lines:
-        for number, line in records.numbered_lines(pieces):
-            yield Document(line.strip(), name=f"{name}:{number}")
-        return
-    piece = next(pieces, "")
-    for following in pieces:
-        yield Document(piece, name=name, continues=True)
-        piece = following
-    yield Document(piece, name=name)
-
-
-def _archive_documents(
-    stream: IO[bytes], name: str, kind: str, request: Request, lines: bool
+def _binary_documents(
+    file: IO[bytes], name: str, kind: str, reading: Reading, packed: bool
 ) -> Iterator[Document]:
-    from bursty.records import binary_tables, members
+    if kind == "parquet":
+        from bursty.records.parquet import parquet_documents
 
-    with members.random_access(stream, name) if kind == "zip" else nullcontext(stream) as file:
-        with members.archive_members(file, name, kind) as files:
-            if "[Content_Types].xml" not in files:
-                size = 0
-                for document in _tree_documents(files, name, request, lines, packed=True):
-                    # A compressed file in the archive can outgrow its declared size.
-                    members.check_unpacked_size(size := size + len(document.text), name)
-                    yield document
-                return
-            if not any(path.startswith("xl/") for path in files):
-                raise BurstyError(f"{name}: is an Office document; save it as plain text")
-        file.seek(0)
-        yield from binary_tables.workbook_documents(file, name, request)
+        yield from parquet_documents(file, name, reading)
+        return
+    with members.archive_members(file, name, kind) as files:
+        if "xl/workbook.xml" in files or {"mimetype", "content.xml"} <= files.keys():
+            from bursty.records.workbooks import workbook_documents
+
+            yield from workbook_documents(file, name, reading)
+        elif "[Content_Types].xml" in files:
+            raise BurstyError(f"{name}: is an Office document; save it as plain text or xlsx")
+        elif packed:
+            raise BurstyError(f"{name}: is an archive in an archive; unpack the outer one")
+        else:
+            # An archive of one file stands for that file.
+            reading, size = reading._replace(by_line=reading.by_line and len(files) == 1), 0
+            for document in _tree_documents(files, name, reading, packed=True):
+                # A compressed file in the archive can outgrow its declared size.
+                members.check_unpacked_size(size := size + len(document.text), name)
+                yield document
 
 
 def _tree_documents(
-    files: "Members", name: str, request: Request, lines: bool, packed: bool
+    files: members.Members, name: str, reading: Reading, packed: bool = False
 ) -> Iterator[Document]:
     """The documents of a folder or archive. A file's class is the folder it lies under."""
-    classes = class_folders(list(files), name, request.needs_labels)
-    # An archive of one file stands for that file; a folder's files are documents, however few.
-    lines = lines and packed and len(files) == 1
-    for path, folder in classes.items():
-        member = streams.printable(os.path.join(name, path))
-        own = request._replace(needs_labels=False) if folder else request
-        label = request.label(streams.printable(folder), member) if folder else None
-        with files[path]() as stream:
-            for document in _file_documents(
-                stream, member, own, lines, packed=packed, in_class=bool(folder)
-            ):
-                if label and document.label is None:
-                    document = document._replace(label=label)
-                request.label(document.label or "", document.name)
-                yield document
+    labelled = reading._replace(needs_labels=False)
+    for path, folder in members.class_folders(list(files), name, reading.needs_labels).items():
+        member = streams.display_name(os.path.join(name, path))
+        label = clean_label([streams.display_name(f"{folder}/")[:-1]], member, labelled)
+        own = labelled if folder else reading
+        for each in _file_documents(files[path], member, own, packed=packed, in_class=bool(folder)):
+            if each.label is None and reading.needs_labels:
+                clean_label([label or ""], each.name, reading)
+            yield each._replace(label=label) if label and each.label is None else each

@@ -75,8 +75,16 @@ def is_native(path: PathLike) -> bool:
         return stream.read(len(MAGIC)) == MAGIC
 
 
+def kind_of(path: PathLike) -> str:
+    return _open(path, header_only=True).kind
+
+
 def load(path: PathLike, *kinds: str) -> Stored:
     """Map a file of one of `kinds` (any, if none is given) and verify every byte of it."""
+    return _open(path, kinds)
+
+
+def _open(path: PathLike, kinds: tuple[str, ...] = (), header_only: bool = False) -> Stored:
     if not is_native(path):
         raise BurstyError(f"{path}: not a bursty file, or damaged at byte 0")
     with open(path, "rb") as stream:
@@ -104,6 +112,8 @@ def load(path: PathLike, *kinds: str) -> Stored:
     header = json.loads(bytes(text))
     if kinds and header["kind"] not in kinds:
         raise BurstyError(f"{path}: is of kind '{header['kind']}', where '{kinds[0]}' is needed")
+    if header_only:
+        return Stored(header["kind"], header["settings"], {})
 
     arrays = {}
     for name, dtype, shape in header["arrays"]:

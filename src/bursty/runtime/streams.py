@@ -1,9 +1,14 @@
 """Files and standard input as bytes, and bytes as lines of text."""
 
+import bz2
+import gzip
 import io
+import lzma
 import os
 import re
+import select
 import sys
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,8 +16,14 @@ from typing import IO, Any
 
 import webencodings
 
-from bursty.runtime.errors import BurstyError
+from bursty.runtime.errors import BurstyError, NeedsSetting, Remedy
 from bursty.runtime.outputs import PathLike
+
+if sys.version_info >= (3, 14):
+    from compression import zstd as zstd
+else:
+    # Unlike `zstandard`, this notices a file that is cut off.
+    from backports import zstd as zstd
 
 MAX_LINE_CHARACTERS = 250_000_000
 PIECE_BYTES = 1 << 21
@@ -23,22 +34,13 @@ _COMPRESSION = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<bzip2>BZh[1-9](1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\x00)"
     rb"|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
 )
+_CODECS: dict[str, Any] = {"gzip": gzip, "bzip2": bz2, "xz": lzma, "zstd": zstd}
+_QUIET_SECONDS, _LONGEST_WAIT = 0.002, 0.1
 
 
 def display_name(path: PathLike) -> str:
-    return "standard input" if path == "-" else printable(path)
-
-
-def printable(path: PathLike) -> str:
     """A name that can be printed and saved, even if its bytes are not UTF-8."""
-    return os.fsencode(path).decode(errors="backslashreplace")
-
-
-@contextmanager
-def open_binary(path: PathLike) -> Iterator[IO[bytes]]:
-    """The content of a file, or of standard input for "-", decompressed."""
-    with open_stored(path) as stream:
-        yield decompressed(stream, display_name(path))[1]
+    return "standard input" if path == "-" else os.fsencode(path).decode(errors="backslashreplace")
 
 
 @contextmanager
@@ -54,139 +56,112 @@ def open_stored(path: PathLike) -> Iterator[IO[bytes]]:
         yield stream
 
 
+@contextmanager
+def open_binary(path: PathLike) -> Iterator[io.BufferedReader]:
+    with open_stored(path) as stored, decompressed(stored, display_name(path)) as stream:
+        yield stream
+
+
+@contextmanager
+def decompressed(stored: Any, name: str) -> Iterator[io.BufferedReader]:
+    """The content of a binary stream. Compression is known by its signature."""
+    stream = stored if isinstance(stored, io.BufferedReader) else io.BufferedReader(stored)
+    if not (found := _COMPRESSION.match(stream.peek(HEAD_BYTES))):
+        yield stream
+        return
+    try:
+        yield io.BufferedReader(_CODECS[str(found.lastgroup)].open(stream))
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        if getattr(error, "errno", None):  # The system's, such as a full disk.
+            raise
+        raise BurstyError(
+            f"{name}: the {found.lastgroup} data is damaged or cut off ({error}); "
+            "copy or download it again"
+        ) from None
+
+
 def read_text(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     """The text of a file in pieces of whole lines, with LF as the only line end."""
     with open_binary(path) as stream:
-        yield from decode_lines(stream, display_name(path), encoding)
+        yield from map(unix_lines, decode_lines(stream, display_name(path), encoding))
 
 
-def decompressed(stream: IO[bytes], name: str) -> tuple[bytes, IO[bytes]]:
-    """The first bytes of the content, and all of it. Compression is known by its signature."""
-    head, stream = _peek(stream)
-    found = _COMPRESSION.match(head)
-    if not found:
-        return head, stream
-    return _peek(io.BufferedReader(_Decompressor(stream, name, str(found.lastgroup))))
+def decode_lines(
+    stream: io.BufferedReader, name: str, encoding: str, *, live: bool = False, by_line: bool = True
+) -> Iterator[str]:
+    """Pieces of whole lines, their ends as they are. A byte-order mark overrides `encoding`.
 
-
-def archive_kind(head: bytes) -> str | None:
-    """`zip` or `tar`, if the first bytes of a file's content show it."""
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return "zip"
-    return "tar" if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257] else None
-
-
-def _peek(stream: IO[bytes]) -> tuple[bytes, IO[bytes]]:
-    head = stream.read(HEAD_BYTES)
-    if stream.seekable():
-        stream.seek(-len(head), os.SEEK_CUR)
-        return head, stream
-    return head, io.BufferedReader(_Rewound(head, stream))
-
-
-class _Rewound(io.RawIOBase):
-    """A pipe, with the bytes already taken from it put back."""
-
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head = io.BytesIO(head)
-        self._rest: Any = rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or int(self._rest.readinto(buffer))
-
-
-class _Decompressor(io.RawIOBase):
-    """Decompresses, and reports damage in the same way for every format."""
-
-    def __init__(self, stream: IO[bytes], name: str, kind: str) -> None:
-        import bz2
-        import gzip
-        import lzma
-
-        self._name, self._kind, self._position = name, kind, 0
-        self._damage: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error, lzma.LZMAError)
-        self._content: Any
-        if kind == "zstd":
-            if sys.version_info >= (3, 14):
-                from compression import zstd
-            else:
-                # Unlike `zstandard`, this notices a file that is cut off.
-                from backports import zstd
-            self._damage += (zstd.ZstdError,)
-            self._content = zstd.open(stream)
-        elif kind == "gzip":
-            self._content = gzip.open(stream)  # noqa: SIM115
-        else:
-            self._content = bz2.open(stream) if kind == "bzip2" else lzma.open(stream)  # noqa: SIM115
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            size = int(self._content.readinto1(buffer))
-        except self._damage as error:
-            raise BurstyError(
-                f"{self._name}: the {self._kind} data is damaged or cut off after "
-                f"{self._position} unpacked bytes ({error}); copy or download it again"
-            ) from None
-        self._position += size
-        return size
-
-
-def decode_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
-    """Decode `stream` into pieces of whole lines. A byte-order mark overrides `encoding`."""
+    With `live`, an empty piece says that an open pipe or a terminal has nothing more for now.
+    """
     decoder = webencodings.IncrementalDecoder(find_encoding(encoding), errors="strict")
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    unfinished: list[str] = []
-    unfinished_size = 0
-    line = 1
-    block = stream.read(PIECE_BYTES)
-    while block:
-        following = stream.read(PIECE_BYTES)
+    live = live and isinstance(stream.raw, io.FileIO) and (stream.isatty() or not stream.seekable())
+    rest, line, ended = "", 1, False
+    while not ended:
+        # A line of many blocks is read in ever larger ones, or joining them would be quadratic.
+        size = max(PIECE_BYTES, min(len(rest), MAX_LINE_CHARACTERS - len(rest)))
+        block, ended = _arrived(stream, size) if live else _next_block(stream, size)
         try:
-            text = decoder.decode(block, not following)
+            # The decoder would wait for three bytes, in case they are a byte-order mark.
+            text = rest + decoder.decode(
+                block, ended or (live and line == 1 and block[1:] == b"\n")
+            )
         except UnicodeDecodeError as error:
             before = error.object[: error.start].decode(decoder.encoding.codec_info.name, "replace")
-            raise BurstyError(
-                f"{name}: line {line + newlines.decode(before, True).count(chr(10))} is not valid "
-                f"{decoder.encoding.name} (byte 0x{error.object[error.start]:02x}); if this is "
-                "text, name its encoding, as in --encoding windows-1252"
+            raise NeedsSetting(
+                f"{name}: line {line + unix_lines(rest + before).count(chr(10))} is not valid "
+                f"{decoder.encoding.name} (byte 0x{error.object[error.start]:02x})",
+                Remedy("encoding", "windows-1252", "or whichever encoding the text is in"),
             ) from None
-        if "\r" in text or newlines.getstate()[1] & 1:  # The second: a CR is held back.
-            text = newlines.decode(text, not following)
         # UTF-16 without its mark is often valid UTF-8, and would be read as nonsense.
         if line == 1 and 16 * text.count("\0", 0, HEAD_BYTES) > min(len(text), HEAD_BYTES):
-            raise BurstyError(
-                f"{name}: is full of NUL characters, so it is not {decoder.encoding.name} "
-                "text; for UTF-16 with no byte-order mark, give --encoding utf-16le"
+            raise NeedsSetting(
+                f"{name}: is full of NUL characters, so it is not {decoder.encoding.name} text",
+                Remedy("encoding", "utf-16le", "for UTF-16 with no byte-order mark"),
             )
-        first_end = text.find("\n")
-        if unfinished_size + (len(text) if first_end < 0 else first_end) > MAX_LINE_CHARACTERS:
+        if len(text) > MAX_LINE_CHARACTERS and not re.search(
+            "[\r\n]", text[: MAX_LINE_CHARACTERS + 1]
+        ):
             raise BurstyError(
                 f"{name}: line {line} is longer than the limit of {MAX_LINE_CHARACTERS:,} "
                 "characters; break it into sentences, one to a line"
             )
-        end = text.rfind("\n") + 1 if following else len(text)
-        if end or not following:
-            if piece := "".join([*unfinished, text[:end]]):
-                yield _without_inner_marks(piece)
-            unfinished, unfinished_size = [], 0
-        if following:
-            unfinished.append(text[end:])
-            unfinished_size += len(text) - end
-            line += text.count("\n")
-        block = following
+        # A last CR may be half of a CRLF.
+        end = (
+            len(text)
+            if ended or not by_line
+            else text.rfind("\n") + 1 or text.rfind("\r", 0, -1) + 1
+        )
+        piece, rest = text[:end], text[end:]
+        if piece:
+            line += piece.count("\n") or piece.count("\r")
+            yield _without_inner_marks(piece)
+            if live and not ended and len(block) < PIECE_BYTES:
+                yield ""
+
+
+def _next_block(stream: io.BufferedReader, size: int) -> tuple[bytes, bool]:
+    block = stream.read(size)
+    return block, len(block) < size
+
+
+def _arrived(pipe: io.BufferedReader, most: int) -> tuple[bytes, bool]:
+    """What comes before the writer falls quiet, and whether that was the end."""
+    blocks = [pipe.read1(PIECE_BYTES)]
+    size, deadline = len(blocks[0]), time.monotonic() + _LONGEST_WAIT
+    # Windows cannot ask a pipe whether it has more.
+    while blocks[-1] and size < most and time.monotonic() < deadline and os.name != "nt":
+        if not select.select([pipe], [], [], _QUIET_SECONDS)[0]:
+            break
+        blocks.append(pipe.read1(PIECE_BYTES))
+        size += len(blocks[-1])
+    return b"".join(blocks), not blocks[-1]
 
 
 def _without_inner_marks(lines: str) -> str:
     """Files joined by `cat` keep their byte-order marks, each at the start of a line."""
     if "\ufeff" not in lines:
         return lines
-    return lines.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+    return lines.removeprefix("\ufeff").replace("\n\ufeff", "\n").replace("\r\ufeff", "\r")
 
 
 def find_encoding(encoding: str) -> Any:

@@ -1,8 +1,9 @@
 """Refusing what can be iterated over, and yet is not a list of texts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
+from bursty.records.document import Document
 from bursty.runtime.errors import BurstyError
 
 Text = TypeVar("Text")
@@ -12,8 +13,19 @@ def checked_texts(texts: Iterable[Text]) -> Iterable[Text]:
     """`texts`, unless they would quietly give characters, keys, column names or rows of counts."""
     is_table = isinstance(texts, Mapping) or getattr(texts, "ndim", 1) != 1
     if is_table or isinstance(texts, str) or not isinstance(texts, Iterable):
-        raise BurstyError(
-            "give a list or one column of texts, not one string, a table or counts "
-            f"(this is of type {type(texts).__name__})"
-        )
+        raise BurstyError(f"give a list or one column of texts, not a {type(texts).__name__}")
     return texts
+
+
+def not_a_text(number: int, value: object) -> BurstyError:
+    return BurstyError(
+        f"document {number} is {value!r:.40}, not a str; "
+        "join a list of words with spaces, and drop or fill missing values"
+    )
+
+
+def as_documents(texts: Iterable[object]) -> Iterator[Document]:
+    for number, text in enumerate(checked_texts(texts)):
+        if not isinstance(text, str | Document):
+            raise not_a_text(number, text)
+        yield Document(text) if isinstance(text, str) else text

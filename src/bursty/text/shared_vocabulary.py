@@ -6,6 +6,7 @@ from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
 from bursty.text.store import TokenStore
 from bursty.text.vocabulary import UNK
+from bursty.text.vocabulary_choice import VocabularyChoice
 from bursty.text.word_list import read_word_list
 
 log = logging.getLogger("bursty")
@@ -29,6 +30,7 @@ def share_vocabulary(
     else:
         raise BurstyError("both a vocabulary and a min_count choose the words; give only one")
     shared = {part: text.with_vocabulary(vocabulary) for part, text in parts.items()}
+    VocabularyChoice(vocabulary if word_list else None).check_coverage(shared["train"].tokens)
     if mapped := len(shared["train"].unknown):
         reason = "are not in the vocabulary" if word_list else f"occur under {min_count} times"
         log.info("%d words of the training text %s and become <unk>", mapped, reason)

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,9 +11,11 @@ import numpy as np
 
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
+from bursty.runtime.errors import NeedsSetting, Remedy
 from bursty.runtime.jit import kernel
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.parallel import ordered_map
+from bursty.text.spans import BREAKS
 from bursty.text.token_ids import (
     Batch,
     Encoded,
@@ -22,7 +25,7 @@ from bursty.text.token_ids import (
     encode,
     number_spellings,
 )
-from bursty.text.tokenizers import check_tokenizer
+from bursty.text.tokenizers import TOKENIZERS, check_tokenizer
 from bursty.text.vocabulary import BOS, FIRST_WORD, UNK, Vocabulary
 
 # Han and kana; then Thai, Lao, Myanmar and Khmer, whose words take more characters.
@@ -136,12 +139,34 @@ def encode_batches(
     markers = 0
     for piece, closing in ordered_map(prepare, batches(documents), threads):
         if isinstance(piece, Spellings):
+            if tokenizer == "whitespace" and len(vocabulary) == FIRST_WORD:
+                _refuse_to_respell_symbols(piece)
             piece = encode(piece, tokenizer, vocabulary, grow=True)
         markers += piece.markers
         yield piece._replace(ends=piece.ends[closing])
     note_markers(markers)
     if grow:
         _note_unspaced_text(vocabulary)
+
+
+def _refuse_to_respell_symbols(spellings: Spellings) -> None:
+    """Where each word is one character, as ids are sometimes written, each one counts."""
+    words = spellings.distinct.lines(np.arange(len(BREAKS), min(spellings.distinct.size, 1 << 17)))
+    if words.isascii() or len(words) > 5 * words.count(b"\n"):
+        return
+    symbols = words.decode(errors="replace").split("\n")[:-1]
+    if all(len(symbol) == 1 for symbol in symbols):
+        respelt = Counter(map(TOKENIZERS["whitespace"], symbols))
+        if lost := [
+            s
+            for s in symbols
+            if (own := TOKENIZERS["whitespace"](s)) != s and (own == " " or respelt[own] > 1)
+        ]:
+            raise NeedsSetting(
+                "every word of the text is one character, and the usual tokenizer would drop or "
+                f"merge some of them, such as U+{ord(lost[0]):04X}",
+                Remedy("tokenizer", "verbatim", "to keep them as they are"),
+            )
 
 
 def _note_unspaced_text(vocabulary: Vocabulary) -> None:

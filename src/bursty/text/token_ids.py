@@ -11,9 +11,8 @@ import numpy as np
 
 from bursty.records.document import Document
 from bursty.runtime.arrays import Array
-from bursty.runtime.errors import BurstyError
 from bursty.runtime.jit import kernel
-from bursty.text.guard import checked_texts
+from bursty.text.guard import checked_texts, not_a_text
 from bursty.text.interning import ABSENT, Interner, spans_of
 from bursty.text.spans import BREAKS, END_OF_TEXT, split
 from bursty.text.tokenizers import SPACE, TOKENIZERS
@@ -74,10 +73,7 @@ def batches(documents: Texts) -> Iterator[Batch]:
         elif isinstance(document, Document):
             text, continues = document.text, document.continues
         else:
-            raise BurstyError(
-                f"document {number} is {document!r:.40}, not a str; "
-                "join a list of words with spaces, and drop or fill missing values"
-            )
+            raise not_a_text(number, document)
         if len(text) > 2 * BATCH_CHARACTERS:
             start = 0
             while 0 < (cut := text.find("\n", start + BATCH_CHARACTERS) + 1) < len(text):

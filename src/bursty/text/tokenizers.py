@@ -61,6 +61,7 @@ TOKENIZERS: dict[str, Callable[[str], str]] = {
     "words": _runs_of("LMN"),
     "letters": _runs_of("LM"),
     "characters": _characters,
+    "verbatim": str,
 }
 """Each takes lines that hold no ASCII space, and gives their tokens with spaces between."""
 

@@ -3,11 +3,17 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from bursty.runtime.errors import BurstyError
+import numpy as np
+
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError, listing
 from bursty.text.sources import documents_of
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.token_ids import Texts
-from bursty.text.vocabulary import Vocabulary
+from bursty.text.vocabulary import FIRST_WORD, UNK, Vocabulary
+
+_SAMPLE = 1 << 20
+_LEAST_COVERAGE = 0.05
 
 
 class VocabularyChoice(NamedTuple):
@@ -56,6 +62,19 @@ class VocabularyChoice(NamedTuple):
         """`texts` in the chosen words."""
         store = tokenize(texts, tokenizer, self.given)
         return self._frequent(store) if self.needs_counts(tokenizer) else store
+
+    def check_coverage(self, tokens: Array) -> None:
+        """Refuse given words that are hardly in the text: every model would look perfect."""
+        if self.given is None:
+            return
+        sample = tokens[:_SAMPLE]
+        known, unknown = np.count_nonzero(sample >= FIRST_WORD), np.count_nonzero(sample == UNK)
+        if known < _LEAST_COVERAGE * (known + unknown):
+            raise BurstyError(
+                f"the word list covers {known / (known + unknown):.1%} of the training text; its "
+                f"words, such as {listing(self.given.words[FIRST_WORD:], 3)}, must be spelt as the "
+                "text spells them, with nothing beside them"
+            )
 
     def _frequent(self, store: TokenStore) -> TokenStore:
         return store.with_vocabulary(store.frequent_words(self.min_count, self.size))

@@ -59,6 +59,8 @@ def parse_parameters(name: str, assignments: list[str]) -> dict[str, Any]:
         key, _, text = assignment.partition("=")
         if key not in defaults:
             raise BurstyError(f"{name} has no parameter {key!r}; it has {', '.join(defaults)}")
+        if key in parameters:
+            raise BurstyError(f"the parameter {key} is set twice; give it one value")
         kind = type(defaults[key])
         try:
             parameters[key] = tuple(map(float, text.split(","))) if kind is tuple else kind(text)

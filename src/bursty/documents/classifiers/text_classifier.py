@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Set
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -17,17 +17,29 @@ from bursty.documents.classifiers.registry import (
 )
 from bursty.documents.counts import as_counts
 from bursty.documents.saving import pack, unpack
+from bursty.records.document import Columns, Document, between_pauses, gathered, joined
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
-from bursty.text.guard import checked_texts
+from bursty.text.guard import as_documents, checked_texts
+from bursty.text.sources import with_columns
 from bursty.text.store import tokenize
 from bursty.text.vectorizer import Vectorizer
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 
 KIND = "classifier"
 MAX_TOP_WORDS = 1000
+_BATCH_CHARACTERS = 1 << 24
+_BATCH_SCORES = 1 << 23
+
+
+class Predictions(NamedTuple):
+    documents: list[Document]
+    labels: list[Any]
+    best: list[float]
+    """The probabilities of `labels`."""
+    probabilities: Array
 
 
 class TextClassifier(StringClassifier):
@@ -52,11 +64,12 @@ class TextClassifier(StringClassifier):
         self.min_length = min_length
         self.stop_words = stop_words
 
-    def fit(self, X: Iterable[str], y: Any) -> Self:
+    def fit(self, X: Iterable[str | Document], y: Any) -> Self:
         if "tokenizer" in (self.parameters or {}):
             raise BurstyError("give `tokenizer` to TextClassifier itself, not in `parameters`")
         estimator: Any = make_classifier(self.model, **(self.parameters or {}))
-        texts = list(checked_texts(X))
+        texts: Any = list(checked_texts(X))
+        self.columns_ = with_columns(texts)[1]
         self.vectorizer_ = self._make_vectorizer()
         counts = self.vectorizer_.fit_transform(texts)
         labels = self._number_classes(y, counts.shape[0])
@@ -66,17 +79,41 @@ class TextClassifier(StringClassifier):
         return self
 
     def class_scores(self, X: Iterable[str]) -> Array:
-        features = self._features(checked_texts(X))
+        scores, wordless = self._scores(checked_texts(X))
+        _note_wordless(wordless, len(scores))
+        return scores
+
+    def predict(self, X: Iterable[str]) -> Array:
+        best = [scores.argmax(axis=1) for _, scores in self._batches(as_documents(X))]
+        return np.asarray(self.classes_[np.concatenate([np.zeros(0, int), *best])])
+
+    def predict_batches(self, documents: Iterable[Document]) -> Iterator[Predictions]:
+        """Predictions for a stream of any length, in constant memory."""
+        for group, scores in self._batches(documents):
+            probabilities = softmax(scores, axis=1)
+            labels = self.classes_[probabilities.argmax(axis=1)].tolist()
+            yield Predictions(group, labels, probabilities.max(axis=1).tolist(), probabilities)
+
+    def _batches(self, documents: Iterable[Document]) -> Iterator[tuple[list[Document], Array]]:
+        check_is_fitted(self)
+        most = min(_BATCH_SCORES // len(self.classes_), 1 << 16)
+        wordless = total = 0
+        for run in between_pauses(joined(documents)):
+            for group in gathered(run, _BATCH_CHARACTERS, most):
+                scores, found = self._scores([each.text for each in group])
+                wordless, total = wordless + found, total + len(group)
+                yield group, scores
+        _note_wordless(wordless, total)
+
+    def _scores(self, texts: Iterable[str]) -> tuple[Array, int]:
+        """The class scores, and how many of the texts have no known word."""
+        features = self._features(texts)
         if self._reads_order:
             known = np.append(0, np.cumsum(features.tokens >= FIRST_WORD))[features.documents]
         else:
             known = features.indptr
-        if wordless := np.count_nonzero(np.diff(known) == 0):
-            logging.getLogger("bursty").warning(
-                "%d of %d documents have no word that the model knows, so their class is a guess",
-                *(wordless, len(known) - 1),
-            )
-        return np.asarray(self.estimator_.class_scores(features))
+        wordless = int(np.count_nonzero(np.diff(known) == 0))
+        return np.asarray(self.estimator_.class_scores(features)), wordless
 
     def explain(self, text: str) -> Explanation:
         """The words that decided between a document's two likeliest classes."""
@@ -123,6 +160,7 @@ class TextClassifier(StringClassifier):
             name: np.asarray(sorted(value) if isinstance(value, Set) else value).tolist()
             for name, value in self.vectorizer_.get_params().items()
         }
+        settings["columns"] = self.columns_
         arrays |= self.vectorizer_.vocabulary_.to_arrays() | {"top_words": self.top_words_}
         storage.save(path, KIND, settings, arrays)
 
@@ -136,7 +174,7 @@ class TextClassifier(StringClassifier):
         loaded.vectorizer_ = loaded._make_vectorizer()
         loaded.vectorizer_.vocabulary_ = Vocabulary.from_arrays(arrays)
         loaded.estimator_, loaded.classes_ = estimator, estimator.classes_
-        loaded.top_words_ = arrays["top_words"]
+        loaded.top_words_, loaded.columns_ = arrays["top_words"], Columns.stored_in(settings)
         return loaded
 
     @property
@@ -152,3 +190,11 @@ class TextClassifier(StringClassifier):
         if self._reads_order:
             return tokenize(texts, self.tokenizer, self.vectorizer_.vocabulary_)
         return self.vectorizer_.transform(texts)
+
+
+def _note_wordless(count: int, total: int) -> None:
+    if count:
+        logging.getLogger("bursty").warning(
+            "%d of %d documents have no word that the model knows, so their class is a guess",
+            *(count, total),
+        )

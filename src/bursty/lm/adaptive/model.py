@@ -17,13 +17,14 @@ from bursty.lm.base import Corpus, LanguageModel
 from bursty.lm.ngram.backoff import Backoff
 from bursty.lm.ngram.model import NgramModel
 from bursty.lm.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING
+from bursty.records.document import Columns
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.parallel import ordered_map
 from bursty.runtime.workspace import free_memory
-from bursty.text.sources import documents_of
+from bursty.text.sources import documents_of, with_columns
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.vocabulary import BOS, Vocabulary
 from bursty.text.vocabulary_choice import VocabularyChoice
@@ -72,14 +73,17 @@ class AdaptiveModel(LanguageModel):
 
     def fit(self, corpus: Corpus, tune: Corpus | None = None) -> Self:
         """Train on `corpus`. The mixers learn from held-out parts of it, and then from `tune`."""
+        columns = None
         if isinstance(corpus, TokenStore):
             text = self._words.applied_to(corpus)
         else:
-            text = self._words.tokenize(documents_of(corpus), self.tokenizer)
+            corpus, columns = with_columns(corpus)
+            text = self._words.tokenize(corpus, self.tokenizer)
         if not len(text.tokens):
             raise BurstyError("the training text holds no words")
+        self._words.check_coverage(text.tokens)
         if tune is not None and not isinstance(tune, TokenStore):
-            tune = tokenize(documents_of(tune), text.tokenizer, text.vocabulary)
+            tune = tokenize(documents_of(tune, columns), text.tokenizer, text.vocabulary)
         held_out = tune.with_vocabulary(text.vocabulary) if tune else None
         if held_out and not len(held_out.tokens):
             raise BurstyError("the text to tune on holds no words")
@@ -93,7 +97,7 @@ class AdaptiveModel(LanguageModel):
         for member in ordered_map(train, range(self.design.trees)):
             members.append(member)
             _log.info("trained tree %d of %d", len(members), self.design.trees)
-        self._members = members
+        self._members, self.columns = members, columns
         self.backoff, self.vocabulary, self.tokenizer = (
             base.backoff,
             text.vocabulary,
@@ -140,6 +144,7 @@ class AdaptiveModel(LanguageModel):
             own = member.counted.to_arrays() | prefixed("mixer", member.mixer._asdict())
             arrays |= prefixed(str(number), own)
         settings = {name: getattr(self, name) for name in ("order", "smoothing", "tokenizer")}
+        settings |= {"columns": self.columns} if self.columns else {}
         settings["design"] = asdict(self.design)
         settings["learns_unknown"] = self._members[0].learns_unknown
         return storage.Stored(KIND, settings, arrays)
@@ -149,7 +154,10 @@ class AdaptiveModel(LanguageModel):
         _, settings, arrays = stored
         design = Design(**settings["design"])
         model = cls(settings["order"], settings["smoothing"], settings["tokenizer"], design=design)
-        model.vocabulary = Vocabulary.from_arrays(arrays)
+        model.vocabulary, model.columns = (
+            Vocabulary.from_arrays(arrays),
+            Columns.stored_in(settings),
+        )
         model.backoff = Backoff.from_arrays(under("ngram", arrays))
         model._members = [
             Member(

@@ -44,7 +44,9 @@ class Mixture:
     def _probabilities(self, corpus: Corpus) -> Array:
         """[model, scored token]."""
         if not isinstance(corpus, TokenStore):
-            corpus = tokenize(documents_of(corpus), self.tokenizer, self.vocabulary)
+            corpus = tokenize(
+                documents_of(corpus, self.models[0].columns), self.tokenizer, self.vocabulary
+            )
         tokens = corpus.with_vocabulary(self.vocabulary).tokens
         if not len(tokens):
             raise BurstyError("the held-out text holds no words")
@@ -94,4 +96,6 @@ class Mixture:
             with np.errstate(divide="ignore"):
                 merged.probabilities[level][:] = np.log10(np.minimum(total, 1))
         renormalise(merged, all(model.backoff.has_zeros() for model in self.models))
-        return NgramModel.from_backoff(merged, self.vocabulary, self.tokenizer, "mixture")
+        result = NgramModel.from_backoff(merged, self.vocabulary, self.tokenizer, "mixture")
+        result.columns = self.models[0].columns
+        return result

@@ -22,13 +22,14 @@ from bursty.lm.ngram.training import (
     read_tokens,
     smooth,
 )
+from bursty.records.document import Columns
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.workspace import Workspace
 from bursty.text.one_line import spaced_tokens
-from bursty.text.sources import documents_of
+from bursty.text.sources import documents_of, with_columns
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.tokenizers import check_tokenizer
 from bursty.text.vocabulary import Vocabulary
@@ -98,6 +99,9 @@ class NgramModel(LanguageModel):
             raise BurstyError("a parameter can be set by hand or tuned, but not both")
         workspace = Workspace(memory, temporary_folder)
         tokenizer = corpus.tokenizer if isinstance(corpus, TokenStore) else self.tokenizer
+        columns = None
+        if not isinstance(corpus, TokenStore):
+            corpus, columns = with_columns(corpus)
         if counts is None:
             counts, vocabulary = self._count(corpus, workspace)
         elif isinstance(corpus, TokenStore) and counts.trie.sizes[0] == len(corpus.vocabulary):
@@ -111,7 +115,7 @@ class NgramModel(LanguageModel):
         held_out = None
         if tune is not None:
             if not isinstance(tune, TokenStore):
-                tune = tokenize(documents_of(tune), tokenizer, vocabulary)
+                tune = tokenize(documents_of(tune, columns), tokenizer, vocabulary)
             held_out = tune.with_vocabulary(vocabulary).tokens
             if not len(held_out):
                 raise BurstyError("the text to tune on holds no words")
@@ -123,7 +127,7 @@ class NgramModel(LanguageModel):
             note_empty_orders(backoff, "none is seen more often than the pruning threshold")
         else:
             note_empty_orders(backoff, "no sentence is long enough")
-        self._workspace, self.tokenizer = workspace, tokenizer
+        self._workspace, self.tokenizer, self.columns = workspace, tokenizer, columns
         return self._adopt(backoff, vocabulary if kept is None else vocabulary.subset(kept))
 
     def _count(self, corpus: Corpus, workspace: Workspace) -> tuple[NgramCounts, Vocabulary]:
@@ -140,6 +144,7 @@ class NgramModel(LanguageModel):
                 vocabulary = keep_frequent(tokens, vocabulary, words, workspace)
         if not len(tokens):
             raise BurstyError("the training text holds no words")
+        words.check_coverage(tokens)
         return count_ngrams(tokens, len(vocabulary), self.order, workspace), vocabulary
 
     def _adopt(self, backoff: Backoff, vocabulary: Vocabulary) -> Self:
@@ -194,7 +199,7 @@ class NgramModel(LanguageModel):
 
         backoff = prune_by_entropy(self.backoff, threshold, size)
         model = self.from_backoff(backoff, self.vocabulary, self.tokenizer, self.smoothing)
-        model.parameters = self.parameters
+        model.parameters, model.columns = self.parameters, self.columns
         note_empty_orders(backoff, "no n-gram is worth keeping")
         return model
 
@@ -210,6 +215,7 @@ class NgramModel(LanguageModel):
 
     def to_stored(self) -> storage.Stored:
         settings = {name: getattr(self, name) for name in ("tokenizer", "smoothing", "parameters")}
+        settings |= {"columns": self.columns} if self.columns else {}
         arrays = self.vocabulary.to_arrays() | self.backoff.to_arrays()
         return storage.Stored(KIND, settings, arrays)
 
@@ -218,7 +224,7 @@ class NgramModel(LanguageModel):
         _, settings, arrays = stored
         parts = Backoff.from_arrays(arrays), Vocabulary.from_arrays(arrays)
         model = cls.from_backoff(*parts, settings["tokenizer"], settings["smoothing"])
-        model.parameters = settings["parameters"]
+        model.parameters, model.columns = settings["parameters"], Columns.stored_in(settings)
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
