@@ -51,8 +51,10 @@ def test_lm_compare_reads_standard_input_and_shows_the_unknown_word_rate(
     folder = cases / "vocabulary-size"
     text = io.BytesIO((folder / "train_small.txt").read_bytes())
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(text))
+    words = tmp_path / "words"
+    words.write_bytes((folder / "train_large.txt").read_bytes() + text.getvalue())
     done = bursty(
-        *("lm", "compare", "-", "-o", tmp_path, "--vocab", folder / "train_large.txt"),
+        *("lm", "compare", "-", "-o", tmp_path, "--vocab", words),
         *("--valid", folder / "test.txt", "--test", folder / "test.txt"),
         *("--order", 2, "--methods", "modified-kneser-ney"),
     )

@@ -55,7 +55,7 @@ def test_a_note_is_given_once_for_all_classes(caplog):
 def test_bad_requests_are_refused():
     with pytest.raises(BurstyError, match="no class can produce"):
         NgramClassifier(smoothing="mle").fit(TEXTS, LABELS)
-    with pytest.raises(BurstyError, match="a table or counts"):
+    with pytest.raises(BurstyError, match="a list or one column"):
         NgramClassifier().fit(np.eye(2), [0, 1])
     with pytest.raises(BurstyError, match="tokenize both alike"):
         NgramClassifier().fit(TEXTS, LABELS).predict(tokenize(TEXTS, "characters"))

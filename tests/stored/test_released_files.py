@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bursty import TextClassifier
-from bursty.cli.lm_files import load_model
+from bursty import load
 
 TEXT = "the kettle is hot\nfill the pear saw"
 SAVED = [
@@ -19,7 +18,7 @@ SAVED = [
 @pytest.mark.parametrize(("path", "answer"), SAVED)
 def test_a_saved_model_gives_the_answer_that_it_gave_then(path, answer):
     if path.suffix == ".lm":
-        assert load_model(str(path)).score(TEXT) == pytest.approx(answer, rel=1e-5)
+        assert load(path).score(TEXT) == pytest.approx(answer, rel=1e-5)
     else:
-        scores = TextClassifier.load(path).predict_log_proba([TEXT])[0]
+        scores = load(path).predict_log_proba([TEXT])[0]
         assert scores == pytest.approx(answer, rel=1e-5, abs=1e-9)

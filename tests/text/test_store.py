@@ -19,6 +19,8 @@ PIECES = [
 
 
 def slow_words(line, tokenizer):
+    if tokenizer == "verbatim":
+        return re.findall(r"[^\t-\r\x1c- ]+", line)
     line = unicodedata.normalize("NFC", line)
     if tokenizer == "whitespace":
         return line.split()
