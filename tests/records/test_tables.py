@@ -205,3 +205,25 @@ def test_fasttext_lines(write):
     assert pairs(read_labelled(path)) == [("007", "the agent"), ("NA", "last word")]
     with pytest.raises(BurstyError, match="no columns"):
         read_labelled(path, text_column="text")
+
+
+def test_a_folder_of_parquet_parts(write):
+    for n, (label, text) in enumerate(ROWS):
+        write(f"out/part-{n}.snappy.parquet", parquet(text=[text], label=[label]))
+        write(f"out/.part-{n}.snappy.parquet.crc", b"\xff")
+    assert pairs(read_labelled(write("out/_SUCCESS", "").parent)) == ROWS
+
+
+def test_a_hidden_sheet_is_read_only_when_named(write):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Old=[HEADER, ROWS[0]], New=[HEADER, *ROWS])))
+    book["Old"].sheet_state = "hidden"
+    book.save(path := write("a.xlsx", ""))
+    assert pairs(read_labelled(path)) == ROWS
+    assert pairs(read_labelled(path, sheet="Old")) == ROWS[:1]
+
+
+def test_a_table_that_starts_away_from_the_corner(write):
+    rows = [[], [None, "A title"], *([None, *row] for row in [HEADER, *ROWS])]
+    documents = read_labelled(write("a.xlsx", workbook(Data=rows)))
+    assert pairs(documents) == ROWS and documents[0].name.endswith(":4")
+    assert documents[0].record == [None, *ROWS[0]]

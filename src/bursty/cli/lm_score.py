@@ -3,6 +3,7 @@
 import argparse
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from itertools import chain, compress
@@ -20,6 +21,7 @@ from bursty.runtime.errors import BurstyError, log
 from bursty.runtime.streams import display_name
 
 Results = dict[str, list[Any]]
+_SCORE_KEY = re.compile(f'"({"|".join(TOTALS)})"')
 
 
 class _Filter:
@@ -135,9 +137,7 @@ def _with_scores(document: Document, scores: str) -> str:
     record, layout = _record(document), document.layout
     if layout is not None and layout.kind != "json" and "name" not in layout.names:
         scores = f'"name": {to_json(document.name)}, {scores}'
-    if any(f'"{name}"' in record for name in TOTALS) and json.loads(
-        record, strict=False
-    ).keys() & set(TOTALS):
+    if _SCORE_KEY.search(record) and json.loads(record, strict=False).keys() & set(TOTALS):
         _note_nesting()
         return f'{{"record": {record}, {scores}}}\n'
     return f"{record[:-1]}, {scores}}}\n"

@@ -66,7 +66,8 @@ class Column:
     def could_hold(self, cell: str) -> bool:
         """Whether `cell` is one of its values, or one more of its numbers or codes."""
         kind = kind_of(cell)
-        return cell in self.counts or (kind in ("number", "code") and self.mostly(kind))
+        is_alike = kind == "number" or (kind == "code" and len(cell) in map(len, self.counts))
+        return cell in self.counts or (is_alike and self.mostly(kind))
 
 
 def columns_of(rows: Sequence[Sequence[str]], width: int) -> list[Column]:

@@ -66,7 +66,7 @@ class Layout(NamedTuple):
 
     kind: Literal["cells", "values", "json"]
     """A record is a CSV's strings, a row of typed values, or the text of a JSON object."""
-    names: Sequence[str]
+    names: tuple[str, ...]
     columns: Columns | None = None
     schema: Any = None
     """A Parquet file's."""

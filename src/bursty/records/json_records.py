@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from operator import itemgetter
 
 from bursty.records.cells import plain_name
-from bursty.records.document import Document, Layout, Reading
+from bursty.records.document import PAUSE, Document, Layout, Reading
 from bursty.records.lines import numbered_lines
-from bursty.records.tables import PAUSED, Row, chosen, row_documents, sampled
+from bursty.records.tables import PAUSED, Documents, Row, sampled
 from bursty.runtime.errors import BurstyError, NeedsSetting, Remedy, log
 from bursty.runtime.streams import MAX_LINE_CHARACTERS
 
@@ -35,38 +35,34 @@ def json_documents(pieces: Iterator[str], name: str, reading: Reading) -> Iterat
     if not head:
         return
     objects = [record for _, (record, _) in head]
-    keys = list({plain_name(key): key for key in dict.fromkeys(chain(*objects))}.values())
+    keys = tuple({plain_name(key): key for key in dict.fromkeys(chain(*objects))}.values())
     sample = [[record.get(key) for key in keys] for record in objects[:100]]
-    layout, text, label = chosen(Layout("json", keys), sample, name, reading)
-    text_keys, label_key = [keys[k] for k in text], None if label is None else keys[label]
-
-    def rows() -> Iterator[tuple[int, Sequence[Any], Any, Any]]:
-        for number, content in chain(head, rest):
-            if not number:
-                yield number, (), None, None
-                continue
-            record, source = content
-            try:
-                texts, written = [record[key] for key in text_keys], label_key and record[label_key]
-            except KeyError:
-                fields = {plain_name(key): value for key, value in record.items()}
-                if not any(plain_name(key) in fields for key in text_keys):
-                    raise BurstyError(
-                        f"{name}: line {number} has no field {text_keys[0]!r}; add it, or remove "
-                        "the record"
-                    ) from None
-                texts = [fields.get(plain_name(key)) for key in text_keys]
-                written = label_key and fields.get(plain_name(label_key))
-            yield number, texts, json.dumps(written) if type(written) is bool else written, source
-
-    warned = False
-    for document in row_documents(rows(), layout, name, reading):
+    documents = Documents(Layout("json", keys), sample, name, reading)
+    text_keys, label_key, _ = documents.columns
+    text_of, warned = itemgetter(*text_keys), False
+    for number, content in chain(head, rest):
+        if not number:
+            yield PAUSE
+            continue
+        record, source = content
+        try:
+            text, label = text_of(record), label_key and record[label_key]
+        except KeyError:
+            fields = {plain_name(key): value for key, value in record.items()}
+            if fields.keys().isdisjoint(map(plain_name, text_keys)):
+                raise BurstyError(
+                    f"{documents.place(number)} has no field {text_keys[0]!r}; "
+                    "add it, or remove the record"
+                ) from None
+            text = tuple(fields.get(plain_name(key)) for key in text_keys)
+            label = label_key and fields.get(plain_name(label_key))
+        document = documents.make(
+            number, text, json.dumps(label) if type(label) is bool else label, source
+        )
         if not document.text.isascii() and _has_surrogate(document.text):
             document = document._replace(text=_SURROGATE.sub("\ufffd", document.text))
             if not warned:
-                log.warning(
-                    "%s: from here on, half a surrogate pair is read as U+FFFD", document.name
-                )
+                log.warning("%s: half a surrogate pair is read as U+FFFD", document.name)
             warned = True
         yield document
 
@@ -80,14 +76,18 @@ def _has_surrogate(text: str) -> bool:
 
 
 def _lines(pieces: Iterator[str], name: str) -> Iterator[Row]:
-    for number, line in numbered_lines(pieces):
+    for row in numbered_lines(pieces):
+        if row is PAUSED:
+            yield row
+            continue
+        number, line = row[0], row[1].strip()
         try:
-            record = _DECODER.decode(line) if number else {}
+            record, end = _DECODER.raw_decode(line)
         except (ValueError, RecursionError) as error:
             raise _invalid(f"{name}: line {number}", error) from None
-        if type(record) is not dict:
+        if type(record) is not dict or end < len(line):
             raise _invalid(f"{name}: line {number}")
-        yield (number, (record, line)) if number else PAUSED
+        yield number, (record, line)
 
 
 def _array(pieces: Iterator[str], name: str) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 from bursty.records.cells import plain_name
@@ -43,56 +44,57 @@ def cell_text(value: Any) -> str:
     return "" if value is None or value != value else str(value)
 
 
-def row_documents(
-    rows: Iterable[tuple[int, Sequence[Any], Any, Any]], layout: Layout, name: str, reading: Reading
-) -> Iterator[Document]:
-    """Each row is its number, its values of text, its label and its record."""
-    unit = "line" if layout.kind == "json" else "row"
-    labels: dict[str, str | None] = {}
-    for number, texts, written, record in rows:
-        if not number:
-            yield PAUSE
-            continue
-        try:
-            text = (
-                texts[0]
-                if len(texts) == 1 and type(texts[0]) is str
-                else "\n".join(map(cell_text, texts))
-            )
-        except TypeError:
-            raise BurstyError(
-                f"{name}: {unit} {number} has an object where its text belongs; a text is a "
-                "string, or a list of tokens"
-            ) from None
-        if type(written) is not str or (label := labels.get(written)) is None:
-            values = written if isinstance(written, list) else [written]
-            spelt = ["" if isinstance(value, list | dict) else cell_text(value) for value in values]
-            label = (
-                clean_label(spelt, f"{name}: {unit} {number}", reading)
-                if written is not None or reading.needs_labels
-                else None
-            )
-            if type(written) is str and len(labels) < SAMPLE_ROWS:
-                labels[written] = label
-        yield Document(
-            unix_lines(text).strip(), label, f"{name}:{number}", False, None, record, layout
+class Documents:
+    """Makes a document of each row of one table, once its columns have been chosen."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        sample: Sequence[Sequence[Any]],
+        name: str,
+        reading: Reading,
+        numbered: bool = False,
+    ) -> None:
+        width = len(layout.names) if numbered else None
+        if reading.remembered and reading.remembered.width != width:
+            reading = reading._replace(remembered=None)
+        self.text, self.label = choose_columns(layout.names, sample, name, reading)
+        label = None if self.label is None else layout.names[self.label]
+        self.columns = Columns([layout.names[k] for k in self.text], label, width)
+        self._layout, self._name, self._reading = (
+            layout._replace(columns=self.columns),
+            name,
+            reading,
         )
+        self._labels: dict[str | None, str | None] = {} if reading.needs_labels else {None: None}
 
+    def make(self, number: int, text: Any, label: Any, record: Any) -> Document:
+        """`text` is a value, or a tuple of those of several columns."""
+        if type(text) is not str:
+            values = text if type(text) is tuple else (text,)
+            try:
+                text = "\n".join(map(cell_text, values))
+            except TypeError:
+                raise BurstyError(
+                    f"{self.place(number)} has an object where a string or a list of tokens belongs"
+                ) from None
+        try:
+            label = self._labels[label]
+        except (KeyError, TypeError):
+            label = self._cleaned(label, number)
+        fields = unix_lines(text).strip(), label, f"{self._name}:{number}", False, None
+        return Document(*fields, record, self._layout)
 
-def chosen(
-    layout: Layout,
-    sample: Sequence[Sequence[Any]],
-    name: str,
-    reading: Reading,
-    numbered: bool = False,
-) -> tuple[Layout, list[int], int | None]:
-    """The places of the text and the label, and `layout` with their names."""
-    width = len(layout.names) if numbered else None
-    if reading.remembered and reading.remembered.width != width:
-        reading = reading._replace(remembered=None)
-    text, label = choose_columns(layout.names, sample, name, reading)
-    names = [layout.names[k] for k in text], None if label is None else layout.names[label]
-    return layout._replace(columns=Columns(*names, width)), text, label
+    def place(self, number: int) -> str:
+        return f"{self._name}: {'line' if self._layout.kind == 'json' else 'row'} {number}"
+
+    def _cleaned(self, written: Any, number: int) -> str | None:
+        values = written if isinstance(written, list) else [written]
+        spelt = [cell_text(value) for value in values if not isinstance(value, list | dict)]
+        label = clean_label(spelt, self.place(number), self._reading)
+        if type(written) is str and len(self._labels) < SAMPLE_ROWS:
+            self._labels[written] = label
+        return label
 
 
 def sheet_documents(
@@ -106,50 +108,58 @@ def sheet_documents(
     if not head:
         return
     sample = [list(map(cell_text, cells)) for _, cells in head]
-    start = 0 if reading.header is False else title_rows(sample, reading)
-    has_header = is_header(sample[start:], reading) if reading.header is None else reading.header
-    if has_header is None or (start and not has_header):
-        k = 0 if has_header is False else start
+    start, header = _find_header(sample, [number for number, _ in head], name, reading)
+    names = header or [str(k + 1) for k in range(len(sample[0]))]
+    layout = Layout("values" if typed else "cells", tuple(names))
+    documents = Documents(layout, sample[start:], name, reading, numbered=not header)
+    text_of, label, width = itemgetter(*documents.text), documents.label, len(names)
+    # Comparing lengths first spares nearly every row a closer look.
+    lengths = {len(cell.strip()) for cell in header} if width > 1 else set()
+    for number, cells in chain(head[start:], rest):
+        if not number:
+            yield PAUSE
+            continue
+        if len(cells) != width:
+            cells = _fitted(cells, width, max(documents.text), documents.place(number))
+        probe = cells[documents.text[0]]
+        may_repeat = type(probe) is str and len(probe.strip()) in lengths
+        if may_repeat and _repeats_header(cells, header, documents.place(number), reading):
+            log.info("%s: skipped row %d, which repeats the header", name, number)
+        else:
+            yield documents.make(
+                number, text_of(cells), None if label is None else cells[label], cells
+            )
+
+
+def _find_header(
+    rows: list[list[str]], numbers: list[int], name: str, reading: Reading
+) -> tuple[int, list[str]]:
+    """Where the documents start, and the header if there is one."""
+    top = 0 if reading.header is False else title_rows(rows, reading)
+    has_header = is_header(rows[top:], reading) if reading.header is None else reading.header
+    if has_header is None or (top and not has_header):
         raise NeedsSetting(
-            f"{name}: cannot tell whether row {head[k][0]} is a title, the header or a document: "
-            f"{listing(sample[k])} (delete a title)",
-            Remedy("header", True, f"if row {head[start][0]} names the columns"),
+            f"{name}: cannot tell where the documents start, at or below row {numbers[0]}: "
+            f"{listing(rows[0])}; delete any title",
+            Remedy("header", True, f"if row {numbers[top]} names the columns"),
             Remedy("header", False, "if every row is a document"),
         )
-    if start:
-        log.info("%s: skipped what is above row %d, as a title", name, head[start][0])
-    header = sample[start] if has_header else [str(k + 1) for k in range(len(sample[0]))]
+    if top:
+        log.info("%s: skipped what is above row %d, as a title", name, numbers[top])
     if not has_header:
-        log.info("%s: has no header; row %d is a document", name, head[0][0])
-    start += has_header
-    layout = Layout("values" if typed else "cells", header)
-    layout, text, label = chosen(layout, sample[start:], name, reading, not has_header)
-    width, names = len(header), list(map(plain_name, header))
-    lengths = set(map(len, names)) if has_header and width > 1 else set()
+        log.info("%s: has no header; row %d is a document", name, numbers[0])
+    return top + has_header, rows[top] if has_header else []
 
-    def documents() -> Iterator[tuple[int, Sequence[Any], Any, Any]]:
-        for number, cells in chain(head[start:], rest):
-            if not number:
-                yield number, (), None, None
-                continue
-            if len(cells) != width:
-                cells = _fitted(cells, width, max(text), f"{name}: row {number}")
-            first = cells[text[0]]
-            if type(first) is str and len(first.strip()) in lengths and plain_name(first) in names:
-                again = [plain_name(cell_text(cell)) for cell in cells]
-                if again == names:
-                    log.info("%s: skipped row %d, which repeats the header", name, number)
-                    continue
-                if sorted(again) == sorted(names) and reading.header is None:
-                    raise NeedsSetting(
-                        f"{name}: row {number} is the header in another order; if the columns "
-                        "change there, save each part as a file of its own",
-                        Remedy("header", True, "if that row is a document"),
-                    )
-            texts = (first,) if len(text) == 1 else [cells[k] for k in text]
-            yield number, texts, None if label is None else cells[label], cells
 
-    yield from row_documents(documents(), layout, name, reading)
+def _repeats_header(cells: list[Any], header: list[str], place: str, reading: Reading) -> bool:
+    again, names = ([plain_name(cell_text(cell)) for cell in row] for row in (cells, header))
+    if again != names and sorted(again) == sorted(names) and reading.header is None:
+        raise NeedsSetting(
+            f"{place} is the header in another order; if the columns change there, save each "
+            "part as a file of its own",
+            Remedy("header", True, "if that row is a document"),
+        )
+    return again == names
 
 
 def _fitted(cells: list[str], width: int, last_text: int, place: str) -> list[str]:

@@ -8,7 +8,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import chain, compress, count, groupby
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -58,6 +58,9 @@ def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     return result
 
 
+_keys = cache(distinct)
+
+
 def record_of(document: Document) -> tuple[Layout, Any]:
     if document.layout is not None:
         return document.layout, document.record
@@ -92,7 +95,7 @@ def writing_records(path: PathLike) -> Iterator[Callable[..., None]]:
                 kept = [True] * len(records) if keep is None else keep[own]
                 columns = {name: list(compress(each[own], kept)) for name, each in results.items()}
                 part = Part(layout, list(compress(records, kept)), columns)
-                names = list(part.columns()) if layout.kind == "json" else layout.names
+                names = tuple(part.columns()) if layout.kind == "json" else layout.names
                 spelt = names if layout.kind == "cells" else map(spreadsheet_text, names)
                 headings.update(zip(distinct(names), spelt, strict=True))
                 pickle.dump(part, waiting)
@@ -118,8 +121,8 @@ def writing_records(path: PathLike) -> Iterator[Callable[..., None]]:
 
 def json_record(layout: Layout, record: Any) -> str:
     if layout.kind == "json":
-        return str(record).strip()
-    return to_json(dict(zip(distinct(layout.names), record, strict=True)))
+        return str(record)
+    return to_json(dict(zip(_keys(layout.names), record, strict=True)))
 
 
 def _write_delimited(separator: str, table: Table, stream: IO[bytes]) -> None:
@@ -141,7 +144,7 @@ def _write_jsonl(table: Table, stream: IO[bytes]) -> None:
         rows = zip(records, zip(*results.values(), strict=True), strict=True)
         if layout.kind == "json":
             lines = [
-                f"{text.strip()[:-1]}, {to_json(dict(zip(results, own, strict=True)))[1:]}\n"
+                f"{text[:-1]}, {to_json(dict(zip(results, own, strict=True)))[1:]}\n"
                 for text, own in rows
             ]
         else:
