@@ -80,6 +80,11 @@ def test_the_text_is_the_column_that_does_not_repeat(write):
     assert [(each.label, each.text) for each in read_labelled(path)] == rows
 
 
+def test_verse_with_a_comma_in_every_line_stays_verse(write):
+    lines = ["Content, I sit", *["Alone, I watch"] * 9]
+    assert texts(write("a.txt", "\n".join(lines))) == lines
+
+
 def test_a_folder_of_one_file_is_one_document(write):
     assert texts(write("inbox/1.txt", "one\ntwo\n").parent) == ["one\ntwo\n"]
     assert texts(write("lines.zip", zip_of({"1.txt": b"one\ntwo\n"}))) == ["one", "two"]

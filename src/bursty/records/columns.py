@@ -42,6 +42,7 @@ class _Table:
     def find_text(self) -> int:
         prose = [k for k in self.free if self.columns[k].is_prose and k not in self.nested]
         found, others = self.named(TEXT_NAMES), set(self.free) - {*prose, *self.named(LABEL_NAMES)}
+        likely = list(dict.fromkeys(prose + self.nested + found))
         if len(self.header) == 1:
             found = [0]
         elif not found and len(self.free) <= 2 and others.isdisjoint(self.nested):
@@ -50,7 +51,7 @@ class _Table:
             # `document` may well hold the names of files, and `review` the number of stars.
             own = self.columns[found[0]]
             found = [] if prose or own.mostly("code") or own.mostly("number") else found
-        return self._choose("text", [k for k in found if k not in self.nested], prose + self.nested)
+        return self._choose("text", [k for k in found if k not in self.nested], likely)
 
     def find_label(self) -> int:
         repeating = [k for k in self.free if self.columns[k].repeats]

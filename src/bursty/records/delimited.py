@@ -26,7 +26,7 @@ class Fit(NamedTuple):
 
     separator: str
     is_named: bool
-    """The header has a usual name, and no sentence."""
+    """The header has a usual name; or two, if it could be a sentence."""
     is_spaced: bool
     """A space mostly follows the separator, as it follows punctuation."""
     has_title: bool
@@ -53,10 +53,10 @@ def fits(start: str, reading: Reading) -> Iterator[Fit]:
         if mark in start and (rows := _first_rows(start, mark)):
             top = title_rows(rows, reading)
             header, *body = rows[top:]
-            is_named = any(known_names([cell], reading) for cell in header) and (
-                known_names(header, reading) > 1 or not any(has_words(cell, 4) for cell in header)
-            )
             is_spaced = mark != "\t" and 2 * start.count(f"{mark} ") > start.count(mark)
+            # A line of verse may open with "Content, I".
+            is_prose = is_spaced or any(has_words(cell, 4) for cell in header)
+            is_named = known_names(header, reading) > is_prose
             if len(header) > 1:
                 yield Fit(mark, is_named, is_spaced, top > 0, [len(r) == len(header) for r in body])
 
