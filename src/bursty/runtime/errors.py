@@ -11,6 +11,10 @@ class BurstyError(ValueError):
     """Bad input or an impossible request. The message names the place, cause and remedy."""
 
 
+class NotFittedError(BurstyError, AttributeError):
+    """An AttributeError too, so that `hasattr` answers False."""
+
+
 class Remedy(NamedTuple):
     setting: str
     value: str | bool
