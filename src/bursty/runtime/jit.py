@@ -1,24 +1,38 @@
 """The one place that sets numba's options."""
 
 import hashlib
-import logging
+import inspect
+import pickle
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+import xxhash
+from numba.core import serialize
+from numba.core.caching import (
+    InTreeCacheLocator,
+    NullCache,
+    UserProvidedCacheLocator,
+    UserWideCacheLocator,
+)
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 from bursty.runtime import machine
+from bursty.runtime.errors import BurstyError, log
+from bursty.runtime.outputs import atomic_write
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # No fastmath: log-probabilities include -inf. Threads come from parallel.py, hence nogil.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CHECKSUM_BYTES = 8
 
 
 def kernel(function: F) -> F:
@@ -43,30 +57,59 @@ def inline(function: F) -> F:
     return cast(F, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))
 
 
-class _KernelCache(FunctionCache):  # type: ignore[misc]
-    """Numba's disk cache, with a file per signature and per version of the code it calls.
+class _KernelCache(NullCache):  # type: ignore[misc]
+    """A checksummed file per signature and per version of the code, in numba's cache folders.
 
     The stock cache serves stale code after an edit to a callee in another file, lets parallel
-    jobs overwrite each other's signatures, and imports the whole compiler just to load.
+    jobs overwrite each other's signatures, imports the whole compiler just to load, runs
+    damaged files, and fails without a folder that it can write in.
     """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
-        self._choose_file(sig, target_context.codegen())
-        loaded = self._load_overload(sig, target_context)
-        if loaded is None:
-            _announce_compilation()
-        return loaded
+        name = self._file_name(sig, target_context.codegen())
+        for folder in self._folders():
+            with suppress(OSError):
+                content = (folder / name).read_bytes()
+                checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+                if checksum == xxhash.xxh3_64_digest(name.encode() + code):
+                    return CompileResult._rebuild(target_context, *pickle.loads(code))
+            if _can_write_in(folder):
+                _announce("compiling for this machine; later runs skip this")
+                return None
+        _announce("compiling; to skip this in later runs, set NUMBA_CACHE_DIR to a writable folder")
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        self._choose_file(sig, data.codegen)
-        super().save_overload(sig, data)
+        folder = next(filter(_can_write_in, self._folders()), None)
+        # Dynamic globals are addresses, which mean nothing to another process.
+        if folder is not None and not data.library.has_dynamic_globals:
+            name, code = self._file_name(sig, data.codegen), serialize.dumps(data._reduce())
+            with suppress(OSError, BurstyError), atomic_write(folder / name) as stream:
+                stream.write(xxhash.xxh3_64_digest(name.encode() + code) + code)
 
-    def _choose_file(self, sig: Any, codegen: Any) -> None:
-        stamp = _source_stamp(self._py_func.__module__)
-        key = hashlib.sha256(f"{stamp}{sig}{codegen.magic_tuple()}".encode()).hexdigest()[:16]
-        name = f"{self._impl.filename_base}.{key}"
-        self._cache_file = IndexDataCacheFile(self._cache_path, name, stamp)
+    def _folders(self) -> Iterator[Path]:
+        chosen = [UserProvidedCacheLocator] if numba.config.CACHE_DIR else []
+        for locator in (*chosen, InTreeCacheLocator, UserWideCacheLocator):
+            yield Path(locator(self._function, inspect.getfile(self._function)).get_cache_path())
+
+    def _file_name(self, sig: Any, codegen: Any) -> str:
+        module, name = self._function.__module__, self._function.__name__
+        versions = _source_stamp(module), numba.__version__, sys.implementation.cache_tag
+        key = hashlib.sha256(f"{versions}{sig}{codegen.magic_tuple()}".encode()).hexdigest()[:16]
+        return f"{module.rpartition('.')[2]}.{name}.{key}.nbc"
+
+
+def _can_write_in(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
 
 
 @cache
@@ -82,5 +125,5 @@ def _source_stamp(module: str) -> str:
 
 
 @cache
-def _announce_compilation() -> None:
-    logging.getLogger("bursty").info("compiling for this machine; later runs skip this")
+def _announce(note: str) -> None:
+    log.info(note)
