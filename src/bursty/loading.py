@@ -1,10 +1,9 @@
 """Opening a model file of any kind."""
 
-import os
 from typing import TYPE_CHECKING
 
-from bursty.runtime import storage
 from bursty.runtime.errors import BurstyError
+from bursty.runtime.model_files import read_native
 from bursty.runtime.outputs import PathLike
 
 if TYPE_CHECKING:
@@ -12,32 +11,30 @@ if TYPE_CHECKING:
     from bursty.lm.base import LanguageModel
 
 
-def load(path: PathLike, encoding: str = "utf-8") -> "LanguageModel | Classifier":
-    """Any saved model, or an ARPA file in `encoding`. Only its own kind's code is imported."""
-    from bursty.lm.base import holds_arpa
+def load(
+    path: PathLike, encoding: str = "utf-8", *, mapped: bool = False
+) -> "LanguageModel | Classifier":
+    """Any saved model, or an ARPA file in `encoding`. Only its own kind's code is imported.
 
-    if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
-        # Its first bytes are read to tell its format, and a pipe cannot give them twice.
-        raise BurstyError(f"{path}: a model must be a file, not a pipe or a folder; give its name")
-    if not holds_arpa(path) and not storage.is_native(path):
-        raise BurstyError(
-            f"{path}: is not a model, or is damaged at byte 0; the model comes before the text"
-        )
-    kind = "ngram" if holds_arpa(path) else storage.kind_of(path)
-    if kind == "ngram":
+    With `mapped`, processes share a native file's memory, and the file must not change meanwhile.
+    """
+    stored = read_native(path, mapped=mapped)
+    if stored is None or stored.kind == "ngram":
         from bursty.lm.ngram.model import NgramModel
 
-        return NgramModel.load(path, encoding)
-    if kind == "adaptive":
+        return NgramModel.from_stored(stored) if stored else NgramModel.from_arpa(path, encoding)
+    if stored.kind == "adaptive":
         from bursty.lm.adaptive.model import AdaptiveModel
 
-        return AdaptiveModel.load(path)
-    if kind == "classifier":
+        return AdaptiveModel.from_stored(stored)
+    if stored.kind == "classifier":
         from bursty.documents.classifiers.text_classifier import TextClassifier
 
-        return TextClassifier.load(path)
-    if kind == "estimator":
-        from bursty.documents.saving import load_classifier
+        return TextClassifier.from_stored(stored)
+    if stored.kind == "estimator":
+        from bursty.documents.saving import unpack
 
-        return load_classifier(path)
-    raise BurstyError(f"{path}: is not a model, but a file of kind {kind!r} from the workflow")
+        return unpack(stored.settings, stored.arrays)
+    raise BurstyError(
+        f"{path}: is not a model, but a file of kind {stored.kind!r} from the workflow"
+    )

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from bursty.cli.options import reading
 from bursty.records.document import Reading
 from bursty.runtime.errors import BurstyError
+from bursty.runtime.outputs import is_same_file
+
+_STANDARD_OUTPUT = 1
 
 
 def refuse_reading_options(options: argparse.Namespace, needed: str) -> None:
@@ -36,7 +39,5 @@ def check_destination(options: argparse.Namespace, paths: Sequence[str]) -> None
         return check_records_output(options.output, [*paths, options.model])
     # It would read what it has printed, without end.
     for path in paths:
-        given = "/dev/stdin" if path == "-" else path
-        files = os.path.isfile(given) and os.path.isfile("/dev/stdout")
-        if files and os.path.samefile(given, "/dev/stdout"):
+        if is_same_file(path, _STANDARD_OUTPUT):
             raise BurstyError(f"{path}: is both an input and the output; print to another file")

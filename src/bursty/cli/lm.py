@@ -43,6 +43,13 @@ def _add(commands: Commands, function: str, summary: str, example: str) -> argpa
         parser.add_argument("model", metavar="MODEL", help=_MODEL)
     if module == "lm_making":
         parser.add_argument("-o", "--output", required=True, metavar="MODEL", help=_MODEL)
+    else:
+        parser.add_argument(
+            "--mapped",
+            action="store_true",
+            help="use a native model in place, to share it or if it exceeds memory; "
+            "the file must not change meanwhile",
+        )
     return parser
 
 

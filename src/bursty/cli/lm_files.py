@@ -1,21 +1,23 @@
 """Opening what the `bursty lm` commands are given."""
 
+import os
 import sys
 from collections.abc import Iterator, Sequence
 
 from bursty.cli.input_checks import check_inputs
-from bursty.lm.base import LanguageModel, holds_arpa
+from bursty.lm.base import LanguageModel
 from bursty.lm.ngram.model import NgramModel
 from bursty.loading import load
 from bursty.records.document import Document, Reading
 from bursty.records.readers import stream_documents
+from bursty.runtime import storage
 from bursty.runtime.errors import BurstyError, NeedsSetting
 
 
-def load_model(path: str, arpa_encoding: str | None = None) -> LanguageModel:
+def load_model(path: str, arpa_encoding: str | None = None, mapped: bool = False) -> LanguageModel:
     """`arpa_encoding` is None for a command whose --encoding is that of its text."""
     try:
-        model = load(path, arpa_encoding or "utf-8")
+        model = load(path, arpa_encoding or "utf-8", mapped=mapped)
     except NeedsSetting as error:
         if arpa_encoding is not None:
             raise
@@ -25,7 +27,7 @@ def load_model(path: str, arpa_encoding: str | None = None) -> LanguageModel:
         ) from None
     if not isinstance(model, LanguageModel):
         raise BurstyError(f"{path}: is a classifier, where a language model is needed")
-    if arpa_encoding not in (None, "utf-8") and not holds_arpa(path):
+    if arpa_encoding not in (None, "utf-8") and storage.is_native(path):
         raise BurstyError(f"{path}: is a native model, and --encoding is for ARPA; leave it out")
     return model
 
@@ -43,7 +45,7 @@ def read_texts(paths: Sequence[str], reading: Reading) -> Iterator[Document]:
     """The documents of all `paths`, with a progress bar on a terminal that nobody is typing at."""
     check_inputs(*paths)
     documents = (part for path in paths for part in stream_documents(path, reading))
-    if not sys.stderr.isatty() or ("-" in paths and sys.stdin.isatty()):
+    if not sys.stderr.isatty() or ("-" in paths and os.isatty(0)):
         yield from documents
         return
     from tqdm import tqdm

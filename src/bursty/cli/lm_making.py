@@ -11,10 +11,11 @@ from bursty.cli.input_checks import (
 from bursty.cli.lm_files import load_model, load_ngram_model, read_texts
 from bursty.cli.options import reading
 from bursty.cli.printing import print_fields
-from bursty.lm.base import is_arpa, no_arpa_form
+from bursty.lm.base import no_arpa_form
 from bursty.lm.ngram.mixing import Mixture
 from bursty.lm.ngram.model import NgramModel
 from bursty.runtime.errors import BurstyError
+from bursty.runtime.model_files import is_arpa
 from bursty.runtime.outputs import check_output
 from bursty.text.store import tokenize
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary

@@ -10,7 +10,7 @@ from bursty.lm.base import LanguageModel
 
 
 def perplexity(options: argparse.Namespace) -> None:
-    model = load_model(options.model)
+    model = load_model(options.model, mapped=options.mapped)
     total = model.evaluate(read_texts(options.text, reading(options, remembered=model.columns)))
     fields = {
         name: getattr(total, name) for name in ("perplexity", "perplexity_known", "tokens", "oov")
@@ -25,7 +25,7 @@ def perplexity(options: argparse.Namespace) -> None:
 
 
 def _model_for_context(options: argparse.Namespace) -> LanguageModel:
-    model = load_model(options.model, options.encoding)
+    model = load_model(options.model, options.encoding, options.mapped)
     if unknown := len(model.tokenize([options.context]).unknown):
         logging.getLogger("bursty").info("words of the context read as <unk>: %d", unknown)
     return model
@@ -46,7 +46,7 @@ def sample(options: argparse.Namespace) -> None:
 
 
 def info(options: argparse.Namespace) -> None:
-    model = load_model(options.model, options.encoding)
+    model = load_model(options.model, options.encoding, options.mapped)
     fields = model.info()
     if options.json:
         print_fields(fields | ({"words": model.vocabulary.words} if options.words else {}), True)

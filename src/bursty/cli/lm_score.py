@@ -43,7 +43,9 @@ def score(options: argparse.Namespace) -> None:
     if passing.limit is not None and (not passing.limit > 0 or options.by == "token"):
         raise BurstyError("--max-perplexity takes a number above 0, and filters lines or documents")
     check_destination(options, options.text)
-    scorer = Scorer(load_model(options.model), filtering=passing.limit is not None)
+    scorer = Scorer(
+        load_model(options.model, mapped=options.mapped), filtering=passing.limit is not None
+    )
     how = reading(
         options, remembered=scorer.model.columns, keeps_records=True, live=not options.output
     )

@@ -3,13 +3,13 @@
 import argparse
 import gc
 import logging
-import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 from bursty import __version__
-from bursty.cli import burstiness, classify, cluster, compare, lm, similar
+from bursty.cli import burstiness, classify, cluster, compare, lm, process, similar
 from bursty.cli.options import as_option
 from bursty.runtime.errors import BurstyError, NeedsSetting
 
@@ -38,12 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.addHandler(notes)
     log.setLevel(logging.INFO)
     try:
-        status = options.run(options) or 0
-        sys.stdout.flush()
+        with redirect_stdout(process.NamedOutput(sys.stdout)):
+            status = options.run(options) or 0
+            sys.stdout.flush()
         return int(status)
     except BrokenPipeError:
-        # Python flushes again at exit, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
@@ -62,11 +61,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> None:
     """The console script."""
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    # Unwind on `kill` too, so that partial files are removed.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    process.open_standard_streams()
+    process.stop_promptly_on_signals()
     # The libraries' objects live to the end: collecting them at import and at exit only takes time.
     gc.set_threshold(50_000)
-    status = main()
+    try:
+        status = main()
+    finally:
+        process.drop_unwritable_output()
     gc.freeze()
     sys.exit(status)

@@ -9,7 +9,7 @@ from bursty.documents.counts import as_counts
 from bursty.documents.dcm_fit import fit_alpha
 from bursty.documents.dcm_score import log_coefficient, sequence_log_probabilities
 from bursty.runtime.arrays import Array
-from bursty.runtime.errors import BurstyError
+from bursty.runtime.errors import BurstyError, NotFittedError
 
 PUBLISHED_SMOOTHING = 0.01
 
@@ -41,7 +41,9 @@ class DirichletMultinomial:
     def alpha(self) -> Array:
         """The parameters, [words]."""
         if self._alpha is None:
-            raise BurstyError("this DirichletMultinomial has no parameters; give alpha or call fit")
+            raise NotFittedError(
+                "this DirichletMultinomial has no parameters; give alpha or call fit"
+            )
         return self._alpha
 
     @property

@@ -1,6 +1,5 @@
 """What every language model offers, given its token scores and its next-word distribution."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -13,14 +12,15 @@ from bursty.lm.perplexity import Evaluation, sums_between
 from bursty.records.document import Columns, Document
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
-from bursty.runtime.errors import BurstyError
+from bursty.runtime.errors import BurstyError, NotFittedError
+from bursty.runtime.model_files import is_arpa
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.parallel import ordered_map
 from bursty.text.sources import documents_of
 from bursty.text.store import TokenStore, note_markers, tokenize
 from bursty.text.token_ids import Batch, Encoded, Texts, batches, encode, number_spellings
 from bursty.text.tokenizers import SPACE, join_tokens
-from bursty.text.vocabulary import BOS, EOS, FIRST_WORD, UNK, Vocabulary
+from bursty.text.vocabulary import BOS, EOS, FIRST_WORD, MARKERS, UNK, Vocabulary
 
 if TYPE_CHECKING:
     from bursty.lm.ngram.backoff import Backoff
@@ -50,6 +50,10 @@ class LanguageModel(ABC):
     columns: Columns | None = None
     """Those of the table that it was trained on."""
     backoff: "Backoff"
+    _learnt: ClassVar[tuple[str, ...]]
+    """The attributes that need a fitted model."""
+    _training_options: ClassVar[tuple[str, ...]]
+    """The attributes that `fit` needs and a file does not hold."""
 
     @abstractmethod
     def log10_probabilities(self, store: TokenStore) -> Array:
@@ -71,9 +75,22 @@ class LanguageModel(ABC):
     def from_stored(cls, stored: storage.Stored) -> Self: ...
 
     def __getattr__(self, name: str) -> object:
-        if name in ("vocabulary", "backoff"):
-            raise BurstyError("the model is not fitted; call fit or load first")
+        if name in self._learnt:
+            raise NotFittedError("the model is not fitted; call fit or load first")
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A fitted model travels between processes as its arrays."""
+        if "backoff" not in vars(self):
+            return type(self), (), vars(self)
+        options = {name: getattr(self, name) for name in self._training_options}
+        return self._unpickled, (self.to_stored(),), options
+
+    @classmethod
+    def _unpickled(cls, stored: storage.Stored) -> Self:
+        # joblib hands large arrays over read-only, and the kernels are compiled for writable ones.
+        arrays = {name: np.require(each, None, ["W", "E"]) for name, each in stored.arrays.items()}
+        return cls.from_stored(stored._replace(arrays=arrays))
 
     def save(self, path: PathLike) -> None:
         if is_arpa(path):
@@ -199,13 +216,12 @@ class LanguageModel(ABC):
     def _context_ids(self, context: str) -> Array:
         if not isinstance(context, str):
             raise BurstyError(f"the context must be a str, not {context!r:.40}")
-        *earlier, last = context.replace("\r", "\n").split("\n")
-        store = self.tokenize(["\n".join(earlier), last])
-        if store.documents[1] == len(store.tokens):
-            return np.append(store.tokens, np.int32(BOS))
-        if self.tokenizer == "characters" and (last[-1].isspace() or last[-1] == SPACE):
-            return np.append(store.tokens[:-1], self.vocabulary.ids([SPACE]))
-        return store.tokens[:-1]
+        # Tokenize as if one more word followed: that opens a sentence wherever one is due.
+        ids = self.tokenize([f"{context} {MARKERS[UNK]}"]).tokens[:-2]
+        ends_in_space = context[-1:].isspace() or context.endswith(SPACE)
+        if self.tokenizer == "characters" and ids[-1] != BOS and not ends_in_space:
+            return ids[:-1]
+        return ids
 
     def sample(
         self, n: int = 1, seed: int | None = None, context: str = "", max_length: int = 1000
@@ -232,21 +248,6 @@ class LanguageModel(ABC):
     def _draw(self, history: list[int], generator: np.random.Generator) -> int:
         cumulative = np.cumsum(self.distribution(np.array(history, np.int32)))
         return int(np.searchsorted(cumulative, generator.random() * cumulative[-1], side="right"))
-
-
-def is_arpa(path: PathLike) -> bool:
-    return os.fspath(path).lower().endswith((".arpa", ".arpa.gz"))
-
-
-def holds_arpa(path: PathLike) -> bool:
-    """By its name, or by its content, since other toolkits call ARPA files `lm.gz` and the like."""
-    if is_arpa(path) or storage.is_native(path):
-        return is_arpa(path)
-    from bursty.runtime.streams import open_binary
-
-    with open_binary(path) as stream:
-        head = stream.read(1 << 16)
-    return b"\\data\\" in head or head.startswith(b"mmap lm ")
 
 
 def no_arpa_form(path: PathLike) -> BurstyError:

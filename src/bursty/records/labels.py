@@ -1,13 +1,13 @@
 """The one place where labels are cleaned and checked."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
 from bursty.records.cells import plain_name
 from bursty.records.document import Document, Reading
 from bursty.runtime.errors import BurstyError, listing, log
+from bursty.runtime.normalization import normalized
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LISTED = 30
@@ -15,9 +15,7 @@ _LISTED = 30
 
 def clean_label(written: Sequence[str], place: str, reading: Reading) -> str | None:
     """The one label among `written`, without outer spaces or fastText's mark, in NFC."""
-    cleaned = (
-        unicodedata.normalize("NFC", each.strip()).removeprefix("__label__") for each in written
-    )
+    cleaned = (normalized(each.strip(), place=place).removeprefix("__label__") for each in written)
     labels = list(dict.fromkeys(filter(None, cleaned)))
     if any(map(_SURROGATE.search, labels)):
         raise BurstyError(f"{place} has half a surrogate pair in its label; correct the escape")
@@ -51,7 +49,7 @@ def note_classes(documents: Sequence[Document], name: str) -> None:
 def note_alike_labels(documents: Sequence[Document], name: str) -> None:
     spellings: dict[str, list[str]] = {}
     for label in sorted({str(document.label) for document in documents}):
-        loose = plain_name(unicodedata.normalize("NFKC", label)).rstrip(".")
+        loose = plain_name(normalized(label, "NFKC", name)).rstrip(".")
         spellings.setdefault(loose, []).append(label)
     for alike in spellings.values():
         if len(alike) > 1:

@@ -17,6 +17,7 @@ from typing import IO, Any, TypeAlias
 
 from bursty.records.formats import suffix_format
 from bursty.runtime.errors import BurstyError, listing, log
+from bursty.runtime.outputs import naming_write_errors
 from bursty.runtime.streams import PIECE_BYTES, open_stored
 
 MAX_UNPACKED_BYTES = 16 << 30
@@ -93,7 +94,7 @@ def random_access(stream: io.BufferedReader, name: str) -> Iterator[IO[bytes]]:
     if isinstance(stream.raw, io.FileIO) and stream.seekable():
         yield stream
         return
-    with tempfile.TemporaryFile() as copy:
+    with naming_write_errors(tempfile.gettempdir()), tempfile.TemporaryFile() as copy:
         while block := stream.read(PIECE_BYTES):
             check_unpacked_size(copy.tell() + copy.write(block), name)
         copy.seek(0)

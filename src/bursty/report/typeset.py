@@ -6,6 +6,8 @@ import unicodedata
 
 import pandas as pd
 
+from bursty.runtime.normalization import normalized
+
 MISSING = "–"
 
 _WRAPPED_WIDTH = 40
@@ -121,7 +123,7 @@ def latex(table: pd.DataFrame) -> str:
 
 
 def _latex_text(text: str) -> str:
-    escaped = unicodedata.normalize("NFC", text).translate(str.maketrans(_LATEX))
+    escaped = normalized(text).translate(str.maketrans(_LATEX))
     escaped = re.sub(r"([-'])(?=\1)", r"\1{}", escaped)  # no ligatures
     # XeLaTeX and LuaLaTeX set any script. pdfLaTeX would stop, so it gets the code points.
     return re.sub(r"[^\x00-\x7f]+", lambda run: _either_engine(run[0]), escaped)

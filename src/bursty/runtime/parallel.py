@@ -31,11 +31,17 @@ def ordered_map(
     if threads == 1 or len(head) < 2:
         yield from map(function, chain(head, remaining))
         return
-    with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[R]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[R]] = deque()
+    finished = False
+    try:
         for item in chain(head, remaining):
             pending.append(pool.submit(function, item))
             if len(pending) > threads + 1:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+        finished = True
+    finally:
+        # After Ctrl-C or an error, nobody wants the rest.
+        pool.shutdown(wait=finished, cancel_futures=True)

@@ -1,20 +1,23 @@
-"""The native file format: a JSON header and flat arrays, checksummed and memory-mapped.
+"""The native file format: a JSON header and flat arrays, checksummed.
 
 docs/formats.md gives the layout.
 """
 
 import json
 import mmap
+import os
 import struct
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import xxhash
 
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
-from bursty.runtime.outputs import PathLike, atomic_write
+from bursty.runtime.outputs import PathLike, atomic_write, refuse_kenlm_name
+from bursty.runtime.parallel import ordered_map
 
 MAGIC = b"\x89bursty\n"
 VERSION = 1
@@ -23,6 +26,7 @@ _PREFIX = struct.Struct("<8sQQQ")  # magic, version, header length, header check
 _CHECKSUM_BYTES = 8
 _ALIGNMENT = 64
 _BLOCK_BYTES = 1 << 22
+_READ_BYTES = 1 << 21
 _REMEDY = "copy or train it again"
 
 
@@ -42,6 +46,7 @@ def save(
     after_block: Callable[[], None] = lambda: None,
 ) -> None:
     """Write JSON-able `settings` and numeric `arrays`, atomically."""
+    refuse_kenlm_name(path)
     if any(array.dtype.kind not in "biuf" for array in arrays.values()):
         raise TypeError("only numeric arrays can be stored")
     layout = [[name, array.dtype.str, array.shape] for name, array in arrays.items()]
@@ -71,58 +76,115 @@ def _padding(size: int) -> int:
 
 
 def is_native(path: PathLike) -> bool:
-    with open(path, "rb") as stream:
-        return stream.read(len(MAGIC)) == MAGIC
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
 
 
-def kind_of(path: PathLike) -> str:
-    return _open(path, header_only=True).kind
+def load(path: PathLike, *kinds: str, mapped: bool = False) -> Stored:
+    """Read a file of one of `kinds` (any, if none is given) and verify every byte of it.
+
+    With `mapped` the arrays are views of the file, which must then not change while they live.
+    """
+    with open(path, "rb") as file:
+        return read(file, kinds, mapped)
 
 
-def load(path: PathLike, *kinds: str) -> Stored:
-    """Map a file of one of `kinds` (any, if none is given) and verify every byte of it."""
-    return _open(path, kinds)
+class _Section(NamedTuple):
+    """The bytes of one array in the file, with their padding and checksum."""
+
+    name: str
+    start: int
+    end: int
 
 
-def _open(path: PathLike, kinds: tuple[str, ...] = (), header_only: bool = False) -> Stored:
-    if not is_native(path):
-        raise BurstyError(f"{path}: not a bursty file, or damaged at byte 0")
-    with open(path, "rb") as stream:
-        # Copy-on-write: writable arrays need no second, read-only compilation of each kernel.
-        content = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY))
+def read(file: BinaryIO, kinds: tuple[str, ...], mapped: bool) -> Stored:
+    """As `load`, for a file that has just been opened."""
+    opened = os.fstat(file.fileno())
+    header = _read_header(file, opened.st_size)
+    if kinds and header["kind"] not in kinds:
+        raise BurstyError(
+            f"{file.name}: is of kind '{header['kind']}', where '{kinds[0]}' is needed"
+        )
+    sections, sizes, position = [], [], file.tell()
+    for name, dtype, shape in header["arrays"]:
+        sizes.append(size := int(np.prod(shape)) * np.dtype(dtype).itemsize)
+        start, position = position, position + size + _padding(size) + _CHECKSUM_BYTES
+        sections.append(_Section(f"array {name}", start, position))
+        _check_within(file, sections[-1], opened.st_size)
+    if position != opened.st_size:
+        raise _damaged(file, _Section("what follows its end", position, opened.st_size))
 
-    def section(start: int, size: int, name: str) -> memoryview:
-        if start + size > len(content):
-            raise BurstyError(f"{path}: cut off at byte {len(content)}, in {name}; {_REMEDY}")
-        return content[start : start + size]
+    contents = _verified(file, sections, mapped)
+    if os.fstat(file.fileno()).st_mtime_ns != opened.st_mtime_ns:
+        raise BurstyError(f"{file.name}: was written to while it was being read; try again")
+    arrays = {
+        name: content[:size].view(dtype).reshape(shape)
+        for (name, dtype, shape), size, content in zip(
+            header["arrays"], sizes, contents, strict=True
+        )
+    }
+    return Stored(header["kind"], header["settings"], arrays)
 
-    def damaged(start: int, end: int, name: str) -> BurstyError:
-        return BurstyError(f"{path}: damaged in {name}, bytes {start} to {end}; {_REMEDY}")
 
-    _, version, size, checksum = _PREFIX.unpack(section(0, _PREFIX.size, "the header"))
+def _read_header(file: BinaryIO, length: int) -> Any:
+    prefix = file.read(_PREFIX.size)
+    if not prefix.startswith(MAGIC):
+        raise BurstyError(f"{file.name}: not a bursty file, or damaged at byte 0")
+    _check_within(file, _Section("the header", 0, _PREFIX.size), len(prefix))
+    _, version, size, checksum = _PREFIX.unpack(prefix)
     if version != VERSION:
         raise BurstyError(
-            f"{path}: byte 8 gives format version {version}, and this release reads {VERSION}; "
-            "the file is damaged, or needs a newer bursty"
+            f"{file.name}: byte 8 gives format version {version}, and this release reads "
+            f"{VERSION}; the file is damaged, or needs a newer bursty"
         )
-    text = section(_PREFIX.size, size, "the header")
-    position = _PREFIX.size + size
+    section = _Section("the header", 0, _PREFIX.size + size)
+    _check_within(file, section, length)
+    text = file.read(size)
     if xxhash.xxh3_64_intdigest(text) != checksum:
-        raise damaged(0, position, "the header")
-    header = json.loads(bytes(text))
-    if kinds and header["kind"] not in kinds:
-        raise BurstyError(f"{path}: is of kind '{header['kind']}', where '{kinds[0]}' is needed")
-    if header_only:
-        return Stored(header["kind"], header["settings"], {})
+        raise _damaged(file, section)
+    return json.loads(text)
 
-    arrays = {}
-    for name, dtype, shape in header["arrays"]:
-        size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-        stored = section(position, size + _padding(size) + _CHECKSUM_BYTES, f"array {name}")
-        if xxhash.xxh3_64_digest(stored[:-_CHECKSUM_BYTES]) != stored[-_CHECKSUM_BYTES:]:
-            raise damaged(position, position + len(stored), f"array {name}")
-        arrays[name] = np.frombuffer(stored[:size], dtype).reshape(shape)
-        position += len(stored)
-    if position != len(content):
-        raise damaged(position, len(content), "what follows its end")
-    return Stored(header["kind"], header["settings"], arrays)
+
+def _verified(file: BinaryIO, sections: list[_Section], mapped: bool) -> list[Array]:
+    """The bytes of each section. One thread reads while others prepare memory and check sums."""
+    reading = threading.Lock()
+    if mapped:
+        # Copy-on-write: writable arrays need no second, read-only compilation of each kernel.
+        whole = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8)
+
+    def fetch(section: _Section) -> Array:
+        size = section.end - section.start
+        content = whole[section.start : section.end] if mapped else _aligned_bytes(size)
+        checksum = xxhash.xxh3_64()
+        for at in range(0, size, _READ_BYTES):
+            if not mapped:
+                block = content[at : at + _READ_BYTES]
+                block[:: mmap.PAGESIZE] = 0  # Have the system supply the pages outside the lock.
+                with reading:
+                    file.seek(section.start + at)
+                    file.readinto(block.data)  # type: ignore[attr-defined]
+            checksum.update(content[at : min(at + _READ_BYTES, size - _CHECKSUM_BYTES)].data)
+        if checksum.digest() != content[-_CHECKSUM_BYTES:].tobytes():
+            raise _damaged(file, section)
+        return content
+
+    # The largest first, so that the threads finish together.
+    by_size = sorted(sections, key=lambda section: section.start - section.end)
+    contents = dict(zip(by_size, ordered_map(fetch, by_size), strict=True))
+    return [contents[section] for section in sections]
+
+
+def _aligned_bytes(size: int) -> Array:
+    """Searches read one cache line at a time."""
+    room = np.empty(size + _ALIGNMENT, np.uint8)
+    return room[-room.ctypes.data % _ALIGNMENT :][:size]
+
+
+def _check_within(file: BinaryIO, section: _Section, length: int) -> None:
+    if section.end > length:
+        raise BurstyError(f"{file.name}: cut off at byte {length}, in {section.name}; {_REMEDY}")
+
+
+def _damaged(file: BinaryIO, section: _Section) -> BurstyError:
+    name, start, end = section
+    return BurstyError(f"{file.name}: damaged in {name}, bytes {start} to {end}; {_REMEDY}")

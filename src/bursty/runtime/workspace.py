@@ -10,6 +10,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from pathlib import Path
 from typing import IO, TypeVar
@@ -19,7 +20,7 @@ from numpy.typing import DTypeLike
 
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
-from bursty.runtime.outputs import PathLike
+from bursty.runtime.outputs import PathLike, naming_write_errors
 from bursty.runtime.parallel import ordered_map, thread_count
 
 T = TypeVar("T")
@@ -43,21 +44,26 @@ class Workspace:
         self._maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
         self._lock = threading.Lock()
         self._fixed = 0
-        self.measure()
+        self._measure()
 
-    def measure(self, n_words: int = 0) -> None:
+    def _measure(self, n_words: int = 0) -> None:
         """Take what the process holds now, such as the vocabulary, as a fixed cost."""
         if self.limit is not None:
             import psutil
 
             self.release()
             self._fixed = psutil.Process().memory_info().rss + _RESERVE + _PER_WORD * n_words
-            if self.spare < _LEAST_SPARE:
-                needed = (self._fixed + 2 * _PER_THREAD + _LEAST_SPARE) // _MEGABYTE
-                raise BurstyError(
-                    f"{self.limit // _MEGABYTE}M of memory is too little for the program and "
-                    f"the vocabulary; allow {needed}M or more"
-                )
+
+    def check_room(self, n_words: int = 0) -> None:
+        """Refuse too low a limit. Only once the vocabulary is known can one say what would do."""
+        self._measure(n_words)
+        if self.limit is not None and self.spare < _LEAST_SPARE:
+            # A higher limit lets more threads read, and they may hold a quarter of it.
+            needed = (self._fixed + _PER_THREAD + _LEAST_SPARE) * 4 // 3 // _MEGABYTE
+            raise BurstyError(
+                f"{self.limit // _MEGABYTE}M of memory is too little for the program and "
+                f"the vocabulary; allow {needed}M or more"
+            )
 
     def cap_if_short_of(self, needed: int) -> None:
         """Go to disk if the machine cannot spare `needed` bytes."""
@@ -65,7 +71,7 @@ class Workspace:
             import psutil
 
             self.limit = psutil.Process().memory_info().rss + int(0.7 * free)
-            self.measure()
+            self.check_room()
 
     @property
     def threads(self) -> int:
@@ -84,7 +90,7 @@ class Workspace:
         if self.limit is None or length == 0:
             return np.empty(length, dtype)
         size = length * np.dtype(dtype).itemsize
-        with self.temporary_file() as file:
+        with self.naming_errors(), self.temporary_file() as file:
             # Claim the space now: on a full disk, a write through the mapping kills the process.
             if hasattr(os, "posix_fallocate"):
                 os.posix_fallocate(file.fileno(), 0, size)
@@ -94,6 +100,9 @@ class Workspace:
     def temporary_file(self) -> IO[bytes]:
         return tempfile.TemporaryFile(dir=self._folder)
 
+    def naming_errors(self) -> AbstractContextManager[None]:
+        return naming_write_errors(f"a temporary file in {self._folder or tempfile.gettempdir()}")
+
     def map(self, file: IO[bytes], dtype: DTypeLike) -> Array:
         mapping = mmap.mmap(file.fileno(), 0)
         with self._lock:
@@ -102,6 +111,8 @@ class Workspace:
 
     def release(self) -> None:
         """Give back the mapped pages; their content stays in the files."""
+        if not hasattr(mmap, "MADV_DONTNEED"):
+            return  # Windows takes them back by itself when memory runs short.
         with self._lock:
             maps = list(self._maps)
         for mapping in maps:
@@ -145,13 +156,14 @@ class Growing:
         self._pieces.append(piece)
         if self._workspace.limit is not None:
             self._file = self._file or self._workspace.temporary_file()
-            while self._pieces:
-                self._file.write(self._pieces.pop(0).data)
+            with self._workspace.naming_errors():
+                while self._pieces:
+                    self._file.write(self._pieces.pop(0).data)
+                self._file.flush()
 
     def move_to(self, target: Array) -> Array:
         if self._file is not None and self.size:
             with self._file:
-                self._file.flush()
                 return self._workspace.copy(self._workspace.map(self._file, np.int32), target)
         places = pairwise(np.cumsum([0, *map(len, self._pieces)]))
         moves = zip(self._pieces, places, strict=True)

@@ -103,7 +103,7 @@ class TokenStore:
 
     @classmethod
     def load(cls, path: PathLike) -> "TokenStore":
-        _, settings, arrays = storage.load(path, "tokens")
+        _, settings, arrays = storage.load(path, "tokens", mapped=True)
         vocabulary, tokenizer = Vocabulary.from_arrays(arrays), settings["tokenizer"]
         return cls(arrays["tokens"], arrays["documents"], vocabulary, tokenizer, arrays["unknown"])
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from bursty.runtime.errors import BurstyError
+from bursty.runtime.normalization import normalized
 
 SPACE = "▁"
 """How `characters` writes a space."""
@@ -12,7 +13,7 @@ SPACE = "▁"
 
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and Indic words
 _INVISIBLE = "\xad\u2060\ufe0e\ufe0f"  # soft hyphen, word joiner, emoji style
-_LOOSE_JOINERS = re.compile(rf"(?<![^ \n])[{_JOINERS}]+|[{_JOINERS}]+(?![^ \n])")
+_LOOSE_JOINERS = re.compile(rf"(?<![^ \n])[{_JOINERS}]+|(?<![{_JOINERS}])[{_JOINERS}]++(?![^ \n])")
 
 
 class _Keep(dict[int, int | None]):
@@ -39,14 +40,14 @@ def _whitespace(text: str, space: str = " ") -> str:
         return text
     for character in _UNICODE_SPACES:
         text = text.replace(character, space)
-    return unicodedata.normalize("NFC", text)
+    return normalized(text)
 
 
 def _runs_of(categories: str) -> Callable[[str], str]:
     keep = _Keep(categories)
 
     def runs(text: str) -> str:
-        text = unicodedata.normalize("NFC", text.lower()).translate(keep)
+        text = normalized(text.lower()).translate(keep)
         return _LOOSE_JOINERS.sub("", text) if "\u200c" in text or "\u200d" in text else text
 
     return runs

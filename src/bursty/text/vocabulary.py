@@ -33,6 +33,9 @@ class Vocabulary:
             isinstance(other, Vocabulary) and self.interner.lines() == other.interner.lines()
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return self._from_lines, (self.interner.lines(),)
+
     def __repr__(self) -> str:
         return f"Vocabulary({len(self) - FIRST_WORD} words)"
 

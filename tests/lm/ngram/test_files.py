@@ -76,6 +76,27 @@ def test_an_empty_order_needs_no_section_and_is_not_written(load, tmp_path):
     assert {line: again.score(line) for line in SCORES} == SCORES
 
 
+def test_a_zero_backoff_is_written_below_the_top_order(load, tmp_path):
+    load(ARPA).save(tmp_path / "again.arpa")
+    rows = [line.split("\t") for line in (tmp_path / "again.arpa").read_text().splitlines()]
+    backoffs = {row[1]: row[2:] for row in rows if len(row) > 1}
+    assert backoffs["</s>"] == backoffs["<unk>"] == backoffs["tea jam"] == ["0"]
+    assert backoffs["<s> tea jam"] == []
+
+
+@pytest.mark.parametrize("name", ["model.binary", "model.arpa", "model"])
+def test_a_kenlm_binary_is_named(load, name):
+    with pytest.raises(BurstyError, match=r"is a KenLM binary.*ARPA"):
+        load(b"mmap lm http://kheafield.com/code format version 5\n\0" + b"\0\x80" * 99, name)
+
+
+@pytest.mark.parametrize("name", ["model.binary", "model.KLM", "model.arpa.bin"])
+def test_our_format_is_not_written_under_kenlms_names(load, name, tmp_path):
+    with pytest.raises(BurstyError, match="build_binary"):
+        load(ARPA).save(tmp_path / name)
+    assert not (tmp_path / name).exists()
+
+
 def test_arpa_under_another_name_is_read(load):
     assert load(gzip.compress(ARPA.encode()), "lm.gz").score("tea") == SCORES["tea"]
 

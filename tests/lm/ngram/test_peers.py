@@ -55,6 +55,20 @@ def test_modified_kneser_ney_is_lmplzs_and_we_read_its_file(texts, order, prune,
     )
 
 
+@needs(KENLM / "lmplz")
+def test_our_arpa_lines_have_lmplzs_fields(texts, tmp_path):
+    theirs, ours = tmp_path / "lmplz.arpa", tmp_path / "our.arpa"
+    options = ["-o", "3", "-S", "200M", "--discount_fallback", "--prune", "0", "1"]
+    run(KENLM / "lmplz", *options, "--text", texts[0], "--arpa", theirs)
+    NgramModel(3, prune=[0, 1]).fit(texts[0]).save(ours)
+
+    def backoffs(path):
+        rows = [line.split("\t") for line in path.read_text().splitlines() if "\t" in line]
+        return {row[1]: float(row[2]) if row[2:] else None for row in rows}
+
+    assert backoffs(ours) == pytest.approx(backoffs(theirs), abs=1e-3)
+
+
 @needs(KENLM / "query")
 @pytest.mark.parametrize("method", SMOOTHING_METHODS[1:])
 def test_query_gives_our_perplexity_from_our_file(texts, method, tmp_path):

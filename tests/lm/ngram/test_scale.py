@@ -1,6 +1,11 @@
 """Threads, blocks, temporary files and shards all give the one model."""
 
+import mmap
+import os
+import re
+
 import numpy as np
+import psutil
 import pytest
 
 from bursty import BurstyError, NgramModel
@@ -53,6 +58,25 @@ def test_a_corpus_too_large_for_the_machine_goes_to_disk_unasked(tmp_path, monke
 def test_too_low_a_cap_says_what_would_do():
     with pytest.raises(BurstyError, match=r"10M of memory is too little.*allow \d+M"):
         NgramModel().fit(TRAIN, memory=10 << 20)
+
+
+def test_the_cap_that_is_suggested_is_enough(monkeypatch):
+    held = psutil.Process().memory_info()
+    monkeypatch.setattr(psutil.Process, "memory_info", lambda self: held)
+    monkeypatch.setattr(workspace, "_PER_WORD", 1 << 20)  # As if the vocabulary were large.
+    with pytest.raises(BurstyError) as refusal:
+        NgramModel().fit(TRAIN, memory=10 << 20)
+    suggested = int(re.search(r"allow (\d+)M", str(refusal.value))[1])
+    model = NgramModel().fit(TRAIN, memory=suggested << 20)
+    assert model.perplexity(VALID) == NgramModel().fit(TRAIN).perplexity(VALID)
+
+
+def test_spilling_needs_no_name_that_windows_or_macos_lacks(tmp_path, monkeypatch):
+    expected = saved(tmp_path / "model.lm", {})
+    monkeypatch.delattr(mmap, "MADV_DONTNEED", raising=False)
+    for name in "posix_fallocate", "sched_getaffinity":
+        monkeypatch.delattr(os, name, raising=False)
+    assert saved(tmp_path / "model.lm", {}, memory=1 << 40) == expected
 
 
 @pytest.mark.parametrize("order", [1, 4])

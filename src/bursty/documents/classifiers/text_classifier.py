@@ -166,7 +166,11 @@ class TextClassifier(StringClassifier):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        _, settings, arrays = storage.load(path, KIND)
+        return cls.from_stored(storage.load(path, KIND))
+
+    @classmethod
+    def from_stored(cls, stored: storage.Stored) -> Self:
+        _, settings, arrays = stored
         estimator = unpack(settings, arrays)
         parameters = estimator.get_params()
         parameters.pop("tokenizer", None)

@@ -48,6 +48,8 @@ class AdaptiveModel(LanguageModel):
 
     backoff: Backoff
     _members: list[Member]
+    _learnt = ("vocabulary", "backoff", "_members")
+    _training_options = ("_words",)
 
     def __init__(
         self,
@@ -170,8 +172,8 @@ class AdaptiveModel(LanguageModel):
         return model
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
-        return cls.from_stored(storage.load(path, KIND))
+    def load(cls, path: PathLike, *, mapped: bool = False) -> Self:
+        return cls.from_stored(storage.load(path, KIND, mapped=mapped))
 
 
 def _check_memory(tokens: int) -> None:

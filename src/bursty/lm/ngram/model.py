@@ -6,7 +6,7 @@ from typing import Any, Self, overload
 
 import numpy as np
 
-from bursty.lm.base import Corpus, LanguageModel, holds_arpa, is_arpa
+from bursty.lm.base import Corpus, LanguageModel
 from bursty.lm.ngram.backoff import Backoff
 from bursty.lm.ngram.counting.counts import NgramCounts, count_ngrams
 from bursty.lm.ngram.sampling import Sampler
@@ -26,6 +26,7 @@ from bursty.records.document import Columns
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
+from bursty.runtime.model_files import is_arpa, read_native
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.workspace import Workspace
 from bursty.text.one_line import spaced_tokens
@@ -49,6 +50,9 @@ class NgramModel(LanguageModel):
 
     follows_documents = False
     backoff: Backoff
+    _learnt = ("vocabulary", "backoff", "_short_cut", "_sampler")
+    _training_options = ("_thresholds", "_words", "_option")
+    _workspace = Workspace()
 
     def __init__(
         self,
@@ -77,7 +81,6 @@ class NgramModel(LanguageModel):
                 if settable is None or settable[0] != name:
                     raise BurstyError(f"{smoothing} smoothing has no {name} to set")
                 self._option = value
-        self._workspace = Workspace()
 
     def fit(
         self,
@@ -102,6 +105,8 @@ class NgramModel(LanguageModel):
         columns = None
         if not isinstance(corpus, TokenStore):
             corpus, columns = with_columns(corpus)
+        else:
+            workspace.check_room(len(corpus.vocabulary))
         if counts is None:
             counts, vocabulary = self._count(corpus, workspace)
         elif isinstance(corpus, TokenStore) and counts.trie.sizes[0] == len(corpus.vocabulary):
@@ -227,13 +232,6 @@ class NgramModel(LanguageModel):
         model.parameters, model.columns = settings["parameters"], Columns.stored_in(settings)
         return model
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Fitted models travel between processes as their arrays."""
-        if "backoff" in vars(self):
-            return self.from_stored, (self.to_stored(),)
-        state = {name: value for name, value in vars(self).items() if name != "_workspace"}
-        return type(self), (), state
-
     def save(self, path: PathLike) -> None:
         """Write the native format or, for a name ending in .arpa or .arpa.gz, ARPA."""
         if is_arpa(path):
@@ -244,10 +242,13 @@ class NgramModel(LanguageModel):
             storage.save(path, *self.to_stored(), self._workspace.release)
 
     @classmethod
-    def load(cls, path: PathLike, encoding: str = "utf-8") -> Self:
-        """Open a native or ARPA file; `encoding` is the ARPA file's."""
-        if not holds_arpa(path):
-            return cls.from_stored(storage.load(path, KIND))
+    def load(cls, path: PathLike, encoding: str = "utf-8", *, mapped: bool = False) -> Self:
+        """Open a native or ARPA file; `encoding` and `mapped` are as for `bursty.load`."""
+        stored = read_native(path, KIND, mapped=mapped)
+        return cls.from_stored(stored) if stored else cls.from_arpa(path, encoding)
+
+    @classmethod
+    def from_arpa(cls, path: PathLike, encoding: str = "utf-8") -> Self:
         from bursty.lm.ngram.arpa.reader import read_arpa
 
         return cls.from_backoff(*read_arpa(path, encoding))

@@ -46,7 +46,7 @@ def read_tokens(
         if tokens.size > check_at:
             check_at = tokens.size * 5 // 4
             workspace.cap_if_short_of(bytes_needed(check_at, order))
-    workspace.measure(len(words))
+    workspace.check_room(len(words))
     return tokens.finish(), words
 
 

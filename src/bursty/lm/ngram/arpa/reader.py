@@ -65,9 +65,9 @@ def _read_header(file: Sections) -> tuple[str, bool, list[int]]:
     tokenizer, has_zeros = "whitespace", False
     while True:
         for line in file.lines():
-            if line in ("iARPA", "qARPA") or line.startswith("mmap lm "):
+            if line in ("iARPA", "qARPA"):
                 raise file.error(
-                    "this is IRSTLM's or KenLM's own format; give the ARPA file that it was made "
+                    "this is IRSTLM's own format; give the ARPA file that it was made "
                     "from, or make one with `compile-lm --text=yes`"
                 )
             if line.startswith(TOKENIZER_NOTE):

@@ -90,7 +90,8 @@ def _format(
             copy_bytes(pool, offsets[word], length, text, at + 1)
             at += length
             text[np.uint64(at)] = _SPACE
-        if len(weights) and weights[line] != 0:
+        # Zeros too, as lmplz writes them: pyctcdecode skips a word that has no back-off.
+        if len(weights):
             text[at] = _TAB
             at = _write_number(text, at + 1, weights[line])
         text[at] = _NEWLINE

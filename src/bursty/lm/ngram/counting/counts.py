@@ -59,7 +59,7 @@ class NgramCounts:
 
     @classmethod
     def load(cls, path: PathLike) -> "NgramCounts":
-        arrays = storage.load(path, "counts").arrays
+        arrays = storage.load(path, "counts", mapped=True).arrays
         trie = Trie.from_arrays(arrays)
         counts = [arrays[f"counts{level}"] for level in range(trie.order)]
         return cls(trie, counts, [arrays[f"suffixes{level}"] for level in range(trie.order)])

@@ -42,7 +42,7 @@ def write_shard(
 
 
 def merge_shard_files(paths: Sequence[PathLike], workspace: Workspace) -> NgramCounts:
-    shards = [storage.load(path, _KIND) for path in paths]
+    shards = [storage.load(path, _KIND, mapped=True) for path in paths]
     order = shards[0].settings["order"]
     workspace.cap_if_short_of(3 * sum(shard.arrays["content"].nbytes for shard in shards))
 
