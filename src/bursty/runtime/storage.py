@@ -26,7 +26,7 @@ _PREFIX = struct.Struct("<8sQQQ")  # magic, version, header length, header check
 _CHECKSUM_BYTES = 8
 _ALIGNMENT = 64
 _BLOCK_BYTES = 1 << 22
-_READ_BYTES = 1 << 21
+_READ_BYTES = 1 << 19  # checked while still in the cache
 _REMEDY = "copy or train it again"
 
 
@@ -146,7 +146,7 @@ def _read_header(file: BinaryIO, length: int) -> Any:
 
 
 def _verified(file: BinaryIO, sections: list[_Section], mapped: bool) -> list[Array]:
-    """The bytes of each section. One thread reads while others prepare memory and check sums."""
+    """The bytes of each section. One thread reads while the others check sums."""
     reading = threading.Lock()
     if mapped:
         # Copy-on-write: writable arrays need no second, read-only compilation of each kernel.
@@ -158,11 +158,9 @@ def _verified(file: BinaryIO, sections: list[_Section], mapped: bool) -> list[Ar
         checksum = xxhash.xxh3_64()
         for at in range(0, size, _READ_BYTES):
             if not mapped:
-                block = content[at : at + _READ_BYTES]
-                block[:: mmap.PAGESIZE] = 0  # Have the system supply the pages outside the lock.
                 with reading:
                     file.seek(section.start + at)
-                    file.readinto(block.data)  # type: ignore[attr-defined]
+                    file.readinto(content[at : at + _READ_BYTES].data)  # type: ignore[attr-defined]
             checksum.update(content[at : min(at + _READ_BYTES, size - _CHECKSUM_BYTES)].data)
         if checksum.digest() != content[-_CHECKSUM_BYTES:].tobytes():
             raise _damaged(file, section)
