@@ -1,5 +1,8 @@
-# Each target builds the environment it needs in .venv. PYTHON must be 3.11 or later.
-PYTHON ?= python3
+# Each target builds the environment it needs in .venv, with the first Python on the PATH for which
+# every dependency has a wheel. PYTHON= names another; 3.14 needs a C compiler.
+HAS_WHEELS := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
+	$$name -c '$(HAS_WHEELS)' 2>/dev/null && echo $$name && break; done)
 VENV ?= .venv
 CORES ?= all
 ARGS ?=
@@ -9,8 +12,13 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 
 .PHONY: reproduce test lint figures benchmark reference
 
+# ARGS are Snakemake's, so with any it runs directly. It then uses only a profile that they name.
 reproduce: $(VENV)/.runtime
-	$(BIN)/snakemake --cores=$(CORES) $(ARGS)
+ifeq ($(strip $(ARGS)),)
+	$(BIN)/bursty reproduce -o . $(addprefix --cores=,$(filter-out all,$(CORES)))
+else
+	env -u SNAKEMAKE_PROFILE $(BIN)/snakemake --cores=$(CORES) $(ARGS)
+endif
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest $(ARGS)
@@ -24,7 +32,7 @@ lint: $(VENV)/.dev
 
 # Redraw every figure from the committed tables. Nothing is fetched or fitted.
 figures: $(VENV)/.runtime
-	$(BIN)/python -m bursty.report results/reference/tables results
+	$(BIN)/python -m bursty.report results/reference/tables reference-report
 
 benchmark: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -39,6 +47,7 @@ reference: results/provenance.json
 	cp results/figures/accuracy.png docs/figures
 
 $(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "bursty needs Python 3.11, 3.12 or 3.13; install one, or name it with PYTHON=" >&2; exit 1; }
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bursty needs Python 3.11 or later; name one with PYTHON=")'
 	$(PYTHON) -m venv $(VENV)
 

@@ -103,7 +103,7 @@ protocols:
     test_share: 0.2
   language-model:
     tokenizer: whitespace
-    min_count: null # 2, or 1 for text that has its own <unk>
+    min_count: null # 2, or 1 for text whose rare words are already <unk>
     vocabulary: null
 
 corpora:

@@ -38,7 +38,7 @@ def test_classify_compare_from_a_wheel_names_the_words_that_leak(cases, tmp_path
     assert "give a label away" in done.stdout and "'garage', 'garden'" in done.stdout
     assert "my study/results/report.html" in done.stderr
     assert all(line.startswith("bursty: ") for line in done.stderr.splitlines())
-    log = next((tmp_path / "my study").glob(".snakemake/log/*")).read_text()
+    log = (tmp_path / "my study/results/logs/run.log").read_text()
     assert "site/bursty/pipeline/shipped/Snakefile" in log
     results = tmp_path / "my study" / "results"
     assert read_table(results / "tables" / "accuracy.csv")["folds"].tolist() == [2]
@@ -55,7 +55,7 @@ def test_lm_compare_reads_standard_input_and_shows_the_unknown_word_rate(
     words.write_bytes((folder / "train_large.txt").read_bytes() + text.getvalue())
     done = bursty(
         *("lm", "compare", "-", "-o", tmp_path, "--vocab", words),
-        *("--valid", folder / "test.txt", "--test", folder / "test.txt"),
+        *("--valid", folder / "train_large.txt", "--test", folder / "test.txt"),
         *("--order", 2, "--methods", "modified-kneser-ney"),
     )
     assert done.status == 0, done.err

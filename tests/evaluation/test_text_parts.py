@@ -74,7 +74,7 @@ def test_a_one_word_text_wins_only_with_a_vocabulary_of_its_own(cases, tmp_path)
     test = (folder / "test.txt").read_text()
 
     def measure(name, word_list):
-        held_out = Document(test, split="valid"), Document(test, split="test")
+        held_out = Document("held out", split="valid"), Document(test, split="test")
         parts = parts_of((folder / name).read_text(), *held_out)
         parts = share_vocabulary(parts, None if word_list else 1, word_list)
         perplexity = NgramModel(order=2).fit(parts["train"]).perplexity(parts["test"])
@@ -88,3 +88,23 @@ def test_a_one_word_text_wins_only_with_a_vocabulary_of_its_own(cases, tmp_path)
     small, large = (measure(name, shared) for name in ("train_small.txt", "train_large.txt"))
     assert small[1] == large[1]
     assert large[0] < small[0]
+
+
+def test_a_stray_unknown_word_does_not_change_the_vocabulary():
+    held_out = Document("a z", split="valid"), Document("z b", split="test")
+    parts = share_vocabulary(parts_of("a a b c <unk>", *held_out), None)
+    assert words(parts["train"]) == ["a", "a", "<unk>", "<unk>", "<unk>"]
+
+
+def test_with_no_word_seen_once_the_rarest_stand_for_new_ones(caplog):
+    held_out = Document("a z", split="valid"), Document("z a", split="test")
+    parts = share_vocabulary(parts_of("a a a b b", *held_out), None)
+    assert words(parts["train"]) == ["a", "a", "a", "<unk>", "<unk>"]
+    assert "perplexity_known" not in caplog.text
+
+
+@pytest.mark.parametrize("part", ["valid", "test"])
+@pytest.mark.parametrize("text", ["a b\nc\nd e", "c\nd e", "d e\na b\nc", "z\na b\nc\nd e"])
+def test_held_out_text_may_not_repeat_the_training_text(part, text):
+    with pytest.raises(BurstyError, match=f"b.txt: the {part} text repeats the train text"):
+        parts_of("a b\nc\nd e", Document(text, name="b.txt", split=part))

@@ -1,14 +1,16 @@
 """Running the real workflow on small generated corpora."""
 
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 
-from bursty.pipeline.location import SNAKEFILE
+from bursty.pipeline.location import PACKAGE, ROOT, SNAKEFILE
 
 
 def write_topics(path, seed=0):
@@ -23,8 +25,8 @@ def write_topics(path, seed=0):
     return path
 
 
-def write_prose(path):
-    rng = np.random.default_rng(0)
+def write_prose(path, seed=0):
+    rng = np.random.default_rng(seed)
     lines = [" ".join(f"w{word}" for word in rng.zipf(1.3, 8) % 200) for _ in range(400)]
     path.write_text("\n".join(lines))
     return path
@@ -67,3 +69,13 @@ def planned(*arguments, **options):
 
 def tables(folder):
     return {path.name: path.read_bytes() for path in Path(folder).glob("results/tables/*.csv")}
+
+
+def with_code_added(folder, additions):
+    """An environment that imports a copy of the package, with text added to some of its files."""
+    shutil.copytree(PACKAGE, folder / "bursty", ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "bursty/pipeline/shipped").symlink_to(ROOT)
+    for name, text in additions.items():
+        path = folder / "bursty" / name
+        path.write_text(f"{path.read_text('utf-8')}{text}\n", "utf-8")
+    return os.environ | {"PYTHONPATH": str(folder)}

@@ -12,10 +12,17 @@ from types import SimpleNamespace
 import pytest
 
 from bursty.pipeline.config import merged
-from bursty.pipeline.location import PACKAGE
 from bursty.tables import read_table
 from tests.corpora.server import loopback_server
-from tests.pipeline.running import command, planned, snakemake, tables, write_prose, write_topics
+from tests.pipeline.running import (
+    command,
+    planned,
+    snakemake,
+    tables,
+    with_code_added,
+    write_prose,
+    write_topics,
+)
 
 TARGETS = [
     *(f"results/tables/{name}.csv" for name in ("accuracy", "perplexity", "corpora")),
@@ -123,15 +130,6 @@ def test_an_edited_corpus_is_read_again(run):
     }
 
 
-def with_code_added(folder, additions):
-    """An environment that imports a copy of the package, with text added to some of its files."""
-    shutil.copytree(PACKAGE, folder / "bursty", ignore=shutil.ignore_patterns("__pycache__"))
-    for name, text in additions.items():
-        path = folder / "bursty" / name
-        path.write_text(f"{path.read_text('utf-8')}{text}\n", "utf-8")
-    return os.environ | {"PYTHONPATH": str(folder)}
-
-
 def test_an_edit_to_one_model_reruns_that_model(run, tmp_path):
     edits = {
         "documents/dcm_score.py": "EDITED = 1",
@@ -140,6 +138,12 @@ def test_an_edit_to_one_model_reruns_that_model(run, tmp_path):
     }
     jobs = planned(run.folder, run.config, *TARGETS, env=with_code_added(tmp_path, edits))
     assert jobs == {"fit_classifier topics dcm 0-1", *SUMMARIES}
+
+
+def test_an_edit_to_a_smoother_refits_the_models_that_use_it(run, tmp_path):
+    env = with_code_added(tmp_path, {"lm/ngram/smoothing/katz.py": "EDITED = 1"})
+    jobs = planned(run.folder, run.config, *TARGETS, env=env)
+    assert "fit_lm prose katz" in jobs and not jobs & FITS
 
 
 UNIFORM = """

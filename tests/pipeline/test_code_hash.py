@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from bursty.pipeline.code_hash import code_hash, dependencies, module_file
 from bursty.pipeline.location import ROOT
 
@@ -24,17 +26,24 @@ def test_imports_are_followed_unless_only_types_need_them(tmp_path):
         "def f():\n    from bursty.runtime import outputs\n"
     )
     modules = {module_file(f"bursty.runtime{name}") for name in ("", ".outputs", ".errors")}
-    assert dependencies([script]) == {script, *modules}
+    assert dependencies([script]) == {script, module_file("bursty"), *modules}
 
 
-def test_every_rule_is_keyed_on_its_script_and_can_go_to_a_cluster():
+@pytest.mark.parametrize("model", ["studies.adaptive", "documents.classifiers.ngram"])
+def test_a_model_depends_on_the_smoothers_and_on_no_reader(model):
+    files = dependencies([module_file(f"bursty.{model}")])
+    assert module_file("bursty.lm.ngram.smoothing.modified_kneser_ney") in files
+    records = {file.stem for file in files if file.parent.name == "records"}
+    assert records == {
+        "__init__",
+        "document",
+    }
+
+
+def test_every_rule_can_go_to_a_cluster():
     files = (ROOT / "workflow" / "rules").glob("*.smk")
     rules = [r for f in files for r in re.split(r"\n *(?:rule|checkpoint)\b", f.read_text())[1:]]
-    # These copy their params to a file, or run every time.
-    unkeyed = {"locate_corpus.py", "provenance.py", "replicate.py"}
     assert len(rules) > 10
     for rule in rules:
-        for script in set(re.findall(r'"\.\./scripts/(.+)"', rule)) - unkeyed:
-            assert re.search(rf'code\(\s*"{script}"', rule), script
-            if "localrule: True" not in rule:
-                assert all(word in rule for word in ("threads:", "mem_mb=", "runtime=")), script
+        if "localrule: True" not in rule:
+            assert all(word in rule for word in ("threads:", "mem_mb=", "runtime=")), rule

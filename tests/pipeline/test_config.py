@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from bursty.pipeline.config import lm_methods, load_config, protocol_of, read_claims
+from bursty.pipeline.config import lm_methods, load_config, protocol_of, read_claims, read_settings
 from bursty.pipeline.location import ROOT
 from bursty.runtime.errors import BurstyError
 
@@ -65,3 +65,28 @@ def test_claims_are_distinct_and_about_catalogued_corpora():
     claims = read_claims(ROOT, load_config(ROOT, {})["run_on"])
     assert len({claim["claim"] for claim in claims}) == len(claims) > 0
     assert read_claims(ROOT, ["mine"]) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["corpora:\n  a: {}\n  a: {}\n", '{"b": [{"a": 1, "a": 2}]}', "a: 1\n'a': 2\n"]
+)
+def test_a_repeated_key_is_refused(write, text):
+    with pytest.raises(BurstyError, match="the key 'a' is already on line"):
+        read_settings(write("mine.yaml", text))
+
+
+def test_a_key_may_override_a_merged_one():
+    assert read_settings(ROOT / "config.yaml")["corpora"]["r8"]["protocol"]["splits"] == "fixed"
+
+
+@pytest.mark.parametrize(
+    ("section", "given", "expected"),
+    [
+        ("language_models", {"methods": ["mle", "katz"]}, {"baselines": ["katz"]}),
+        ("classification", {"models": ["edcm", "twcnb"]}, {"baselines": ["edcm"]}),
+        ("classification", {"models": ["dcm"], "baselines": ["svm"]}, {"models": ["dcm", "svm"]}),
+        ("classification", {"models": ["edcm"], "baselines": []}, {"baselines": []}),
+    ],
+)
+def test_there_is_a_baseline_among_the_methods(section, given, expected):
+    assert load_config(ROOT, {section: given})[section].items() >= expected.items()

@@ -9,10 +9,6 @@ BURSTINESS_TABLES = [
     "urn_samples",
 ]
 
-for name in config["burstiness"]["words"]:
-    if name not in config["corpora"]:
-        raise WorkflowError(f"bursty: error: burstiness.words.{name}: no such corpus")
-
 for table in [*BURSTINESS_TABLES, "clustering", "similarity"]:
     gather(table, f"results/scores/{{corpus}}/documents/{table}.csv", DOCUMENT_CORPORA)
     if DOCUMENT_CORPORA:

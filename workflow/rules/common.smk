@@ -2,16 +2,19 @@
 
 import atexit
 import re
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
 from bursty.runtime.errors import BurstyError
+from bursty.pipeline import events
 from bursty.pipeline.code_hash import code_hash, module_file
-from bursty.pipeline.config import in_order, load_config, protocol_of
+from bursty.pipeline.config import in_order, load_config, protocol_of, refuse_repeated_keys
 from bursty.pipeline.job import notes_to_terminal
 from bursty.pipeline.location import name_python_plainly
-from bursty.pipeline.resuming import unlock_after_kill
+from bursty.pipeline.locking import locked
+from bursty.pipeline.results import begin_run, check_results, end_run
 from bursty.pipeline.selection import Selection
 
 ROOT = Path(str(workflow.current_basedir)).parents[1]
@@ -20,19 +23,49 @@ ENVIRONMENT = str(ROOT / "environment.yml")
 
 name_python_plainly()
 
-try:
+
+@contextmanager
+def readable_errors():
+    try:
+        yield
+    except BurstyError as error:
+        events.send("error", message=str(error))
+        raise WorkflowError(f"bursty: error: {error}") from None
+
+
+with readable_errors():
+    for path in filter(Path.is_file, map(Path, workflow.overwrite_configfiles)):
+        refuse_repeated_keys(path.read_bytes(), path)
     config = load_config(ROOT, config)
     PROTOCOLS = {name: protocol_of(config, name) for name in config["run_on"]}
     # Corpora are fetched before the job graph is built, so that a failed retry runs no job.
     SELECTION = Selection(config, Path(workflow.workdir_init))
     if workflow.is_main_process:
-        unlock_after_kill()
+        # The folder of a module belongs to the workflow that uses it.
+        if Path(workflow.main_snakefile).resolve() == (ROOT / "Snakefile").resolve():
+            if not (events.launched() or workflow.output_settings.dryrun):
+                LOCK = ExitStack()
+                LOCK.enter_context(locked(Path.cwd()))
+                atexit.register(LOCK.close)
+            check_results()
         notes_to_terminal()
         SELECTION.fetch()
         # Unlike `onsuccess`, this also closes a run that had nothing to do.
         atexit.register(SELECTION.print_summary)
-except BurstyError as error:
-    raise WorkflowError(f"bursty: error: {error}") from None
+
+
+onstart:
+    with readable_errors():
+        begin_run(workflow, SELECTION.provenance())
+
+
+onsuccess:
+    end_run(workflow)
+
+
+onerror:
+    end_run(workflow)
+
 
 AVAILABLE = SELECTION.available()
 DOCUMENT_CORPORA = SELECTION.available("classification")

@@ -13,6 +13,7 @@ rule locate_corpus:
     conda:
         ENVIRONMENT
     params:
+        code=code("locate_corpus.py"),
         source=lambda wildcards: SELECTION.source(wildcards.corpus),
     script:
         "../scripts/locate_corpus.py"
@@ -95,6 +96,7 @@ rule provenance:
     conda:
         ENVIRONMENT
     params:
+        code=code("provenance.py"),
         record=lambda wildcards: in_order(SELECTION.provenance()),
     script:
         "../scripts/provenance.py"

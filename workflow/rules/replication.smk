@@ -38,6 +38,7 @@ rule replicate:
     conda:
         ENVIRONMENT
     params:
+        code=code("replicate.py"),
         required=SELECTION.required(),
         reasons=SELECTION.reasons(),
     script:

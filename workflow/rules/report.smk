@@ -3,6 +3,7 @@
 import hashlib
 
 from bursty.report.catalogue import PAGE_TEMPLATE, available
+from bursty.report.folder import files_of
 
 
 report: "../report/workflow.rst"
@@ -12,9 +13,8 @@ REPORTED = available(TABLES)
 ILLUSTRATED = available(TABLES + EXTRA_TABLES)
 
 for name, study in ILLUSTRATED.items():
-    typeset = expand("results/tables/{table}.{kind}", table=study.typeset, kind=["md", "tex"])
-    figures = expand("results/figures/{plot.name}.{kind}", plot=study.plots, kind=["pdf", "png"])
-    (TARGETS if name in REPORTED else EXTRAS).extend(typeset + figures)
+    files = [f"results/{file}" for file in files_of(study)]
+    (TARGETS if name in REPORTED else EXTRAS).extend(files)
 
     rule:
         name:
@@ -29,7 +29,7 @@ for name, study in ILLUSTRATED.items():
                     category=name.capitalize(),
                     labels={"name": Path(path).stem, "format": Path(path).suffix[1:]},
                 )
-                for path in figures + typeset
+                for path in files
             ],
         log:
             f"results/logs/present/{name}.log",

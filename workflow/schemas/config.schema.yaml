@@ -104,7 +104,7 @@ properties:
         type: object
         additionalProperties: false
         properties: &for-documents
-          tokenizer: &tokenizer {enum: [whitespace, words, letters, characters]}
+          tokenizer: &tokenizer {enum: [whitespace, words, letters, characters, verbatim]}
           min_count: *positive
           min_length: *positive
           stop_words: {type: [string, array, "null"], pattern: ^english$, items: {type: string}}

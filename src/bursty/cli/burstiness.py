@@ -4,11 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bursty.cli.collection import (
-    Collection,
-    add_collection_options,
-    read_collection,
-)
+from bursty.cli.collection import add_collection_options, read_collection
 from bursty.cli.options import Commands, add_command, at_least
 from bursty.cli.printing import print_json, print_tables
 from bursty.runtime.errors import BurstyError
@@ -62,7 +58,7 @@ def add_commands(commands: Commands) -> None:
 
 def _run(options: argparse.Namespace) -> None:
     from bursty.runtime.streams import display_name
-    from bursty.studies.burstiness import Probe, burstiness_tables, class_number, one_split
+    from bursty.studies.burstiness import Probe, as_counted, burstiness_tables, one_split
 
     if options.output:
         check_output(options.output / "report.html", [options.data])
@@ -71,46 +67,22 @@ def _run(options: argparse.Namespace) -> None:
                 f"{options.output}: its tables/ holds the input; choose another folder"
             )
     collection = read_collection(options)
-    counts, labels = collection.counts, collection.labels or [""] * len(collection.documents)
-    if options.label is not None:
-        class_number(sorted(set(collection.required_labels("--label"))), options.label)
-        counts = counts[[row for row, label in enumerate(labels) if label == options.label]]
-        labels = [options.label] * counts.shape[0]
-    words = dict.fromkeys(_as_counted(word, collection) for word in options.word)
+    labels = collection.labels if options.label is None else collection.required_labels("--label")
+    words = dict.fromkeys(as_counted(w, collection.vectorizer.tokenizer) for w in options.word)
     file = "" if options.data == "-" else display_name(Path(options.data).resolve().name)
     name = options.label or file or "input"
     try:
-        folds = one_split(counts, collection.words, labels, options.seed)
+        folds = one_split(collection.counts, collection.words, labels, options.seed, options.label)
         tables = burstiness_tables(
             name, folds, list(map(Probe, words)), options.top, options.sample, options.seed
         )
     except BurstyError as error:
         raise BurstyError(f"{collection.name}: {error}") from None
     if options.output:
-        _write(tables, options.output)
+        from bursty.report.page import write_study
+
+        write_study(tables, options.output, "`bursty burstiness`")
     _print(tables, options.json)
-
-
-def _as_counted(word: str, collection: Collection) -> str:
-    """`Clinton` as the tokenizer writes it."""
-    from bursty.text.store import tokenize
-    from bursty.text.vocabulary import FIRST_WORD
-
-    store = tokenize([word], collection.vectorizer.tokenizer)
-    words = [store.vocabulary.words[token] for token in store.tokens if token >= FIRST_WORD]
-    if len(words) != 1:
-        raise BurstyError(f"--word {word!r} is {len(words)} words to the tokenizer; give one")
-    return str(words[0])
-
-
-def _write(tables: "dict[str, DataFrame]", folder: Path) -> None:
-    from bursty.report.page import write_report
-    from bursty.tables import write_table
-
-    paths = [folder / "tables" / f"{name}.csv" for name in tables]
-    for table, path in zip(tables.values(), paths, strict=True):
-        write_table(table, path)
-    write_report(paths, folder)
 
 
 def _print(tables: "dict[str, DataFrame]", as_json: bool) -> None:

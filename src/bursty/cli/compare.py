@@ -2,7 +2,7 @@
 
 import argparse
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,10 @@ from bursty.cli.options import (
     add_command,
     add_reading_options,
     at_least,
-    reading,
     reading_settings,
 )
 from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
-from bursty.records.document import Reading
-from bursty.runtime.errors import BurstyError, listing
+from bursty.runtime.errors import BurstyError, NeedsSetting, listing
 from bursty.text.tokenizers import TOKENIZERS
 
 
@@ -49,6 +47,7 @@ def add_lm_compare(commands: Commands) -> None:
         metavar="NAME",
         help="only these, such as katz, katz-tuned, adaptive",
     )
+    parser.add_argument("--no-adaptive", action="store_true", help="leave the costliest method out")
     parser.add_argument("--tokenizer", choices=TOKENIZERS, help="(default: whitespace)")
     words = parser.add_mutually_exclusive_group()
     words.add_argument("--vocab", metavar="FILE", help="the words to know; the rest are <unk>")
@@ -56,7 +55,7 @@ def add_lm_compare(commands: Commands) -> None:
         "--min-count",
         type=at_least(1),
         metavar="N",
-        help="rarer training words become <unk> (default: 2, or 1 if TEXT has its own <unk>)",
+        help="rarer training words become <unk> (default: 2, or 1 if they already are)",
     )
     add_reading_options(parser)
 
@@ -94,32 +93,40 @@ def _add_workflow_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _reproduce(options: argparse.Namespace) -> None:
-    _check_folder(options.output)
+    from bursty.pipeline.own_corpus import check_folder
+
+    check_folder(options.output)
     config: dict[str, Any] = {"offline": True} if options.offline else {}
     if options.mirror:
         config["mirror"] = str(Path(options.mirror).resolve())
-    _run(options, config, "replication", ["all", "extras"] if options.extras else ["all"])
+    try:
+        _run(options, config, None, "replication", ["all", "extras"] if options.extras else ["all"])
+    except NeedsSetting as error:
+        # This command has no options for reading, so the remedy stays a key of the config.
+        raise BurstyError(str(error)) from None
 
 
 def _compare_lms(options: argparse.Namespace) -> None:
     from bursty.pipeline.config import read_yaml
     from bursty.pipeline.location import ROOT
-    from bursty.pipeline.own_corpus import lasting_path, own_corpus
+    from bursty.pipeline.own_corpus import check_folder, lasting_path, own_corpus
 
-    _check_folder(options.output)
     files = {"path": options.text, "valid": options.valid or [], "test": options.test or []}
     check_inputs(*chain(*files.values()), options.vocab)
-    _try_reading(chain(*files.values()), reading(options))
-    vocabulary = options.vocab and lasting_path(options.vocab, options.output, "vocabulary")
-    protocol = {
-        "tokenizer": options.tokenizer,
-        "min_count": options.min_count,
-        "vocabulary": vocabulary,
-    }
-    config = own_corpus(
-        "language-model", files, reading_settings(options), protocol, options.output
-    )
-    study = config["language_models"] = {}
+    check_folder(options.output, *chain(*files.values()), options.vocab)
+
+    def corpus() -> dict[str, Any]:
+        vocabulary = options.vocab and lasting_path(options.vocab, options.output, "vocabulary")
+        protocol = {
+            "tokenizer": options.tokenizer,
+            "min_count": options.min_count,
+            "vocabulary": vocabulary,
+        }
+        reading = reading_settings(options)
+        return own_corpus("language-model", files, reading, protocol, options.output)
+
+    study: dict[str, Any] = {}
+    config = {"language_models": study}
     if options.order:
         study["orders"] = list(range(1, options.order + 1))
         usual = read_yaml(ROOT / "config.yaml")["language_models"]["curve_orders"]
@@ -127,53 +134,52 @@ def _compare_lms(options: argparse.Namespace) -> None:
     if options.methods:
         config["adaptive"] = {"enabled": "adaptive" in options.methods}
         study["methods"] = list(dict.fromkeys(options.methods))
-    _run(options, config, "perplexity", ["all"])
+    if options.no_adaptive:
+        config["adaptive"] = {"enabled": False}
+    _run(options, config, corpus, "perplexity", ["all"])
 
 
 def _compare_classifiers(options: argparse.Namespace) -> None:
-    from bursty.pipeline.own_corpus import own_corpus
+    from bursty.pipeline.own_corpus import check_folder, own_corpus
 
-    _check_folder(options.output)
     files = {"path": options.data, "test": options.test or []}
     check_inputs(*chain(*files.values()))
-    _try_reading(chain(*files.values()), reading(options, needs_labels=True))
-    protocol = {"tokenizer": options.tokenizer, "splits": options.splits}
-    config = own_corpus(
-        "classification", files, reading_settings(options), protocol, options.output
-    )
-    if options.models:
-        config["classification"] = {"models": list(dict.fromkeys(options.models))}
-    _run(options, config, "accuracy", ["all"])
+    check_folder(options.output, *chain(*files.values()))
 
+    def corpus() -> dict[str, Any]:
+        protocol = {"tokenizer": options.tokenizer, "splits": options.splits}
+        reading = reading_settings(options)
+        return own_corpus("classification", files, reading, protocol, options.output)
 
-def _try_reading(paths: Iterable[str], how: Reading) -> None:
-    """Ask for a missing option now, by its name on the command line. A job will give the notes."""
-    from bursty.records.readers import stream_documents
-
-    logging.disable(logging.WARNING)
-    try:
-        for path in paths:
-            if Path(path).is_file() or Path(path).is_dir():
-                next(stream_documents(path, how))
-    finally:
-        logging.disable(logging.NOTSET)
-
-
-def _check_folder(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise BurstyError(f"{folder}: is a file; give a folder for the results")
+    models = options.models and list(dict.fromkeys(options.models))
+    config = {"classification": {"models": models}} if models else {}
+    _run(options, config, corpus, "accuracy", ["all"])
 
 
 def _run(
-    options: argparse.Namespace, config: dict[str, Any], table: str, targets: list[str]
+    options: argparse.Namespace,
+    config: dict[str, Any],
+    corpus: Callable[[], dict[str, Any]] | None,
+    table: str,
+    targets: list[str],
 ) -> None:
-    from bursty.pipeline.config import merged, read_settings
+    """`corpus` gives the rest of the config. It may copy a pipe, so it waits for the lock."""
+    from bursty.pipeline.config import load_config, merged, read_settings
     from bursty.pipeline.launch import launch
+    from bursty.pipeline.location import ROOT
+    from bursty.pipeline.locking import locked
 
     if options.configfile:
         config = merged(read_settings(options.configfile), config)
-    launch(options.output, config, targets, options.cores)
-    results = options.output / "results"
+    # Check before anything is written, unless the file may speak of the corpus yet to come.
+    if not (options.configfile and corpus):
+        load_config(ROOT, config)
+    with locked(options.output):
+        launch(options.output, merged(config, corpus() if corpus else {}), targets, options.cores)
+        _print_results(options.output / "results", table)
+
+
+def _print_results(results: Path, table: str) -> None:
     main_table = results / "tables" / f"{table}.md"
     if main_table.exists():
         print(

@@ -41,6 +41,11 @@ def _user_documents(
     reading = corpus.reading._replace(needs_labels=labelled)
     held_out = ["valid"] * len(corpus.valid) + ["test"] * len(corpus.test)
     splits = ["train" if held_out else None] * (len(paths) - len(held_out)) + held_out
+    columns = None
     for path, split in zip(paths, splits, strict=True):
-        for document in read(path, reading):
+        # Held-out tables are read by the columns that the training table turned out to have.
+        own = reading if split == "train" else reading._replace(remembered=columns)
+        for document in read(path, own):
+            if split == "train" and document.layout:
+                columns = columns or document.layout.columns
             yield document._replace(split=split)

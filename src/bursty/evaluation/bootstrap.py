@@ -31,5 +31,7 @@ class PairedBootstrap:
         """
         bits = np.bincount(self._units, baseline - scores) / np.log10(2)
         resampled = (self._draws * bits).sum(axis=1) / (self._draws * self._tokens).sum(axis=1)
-        low, high = np.quantile(resampled, [0.025, 0.975])
+        # One sentence, or copies of one, cannot show how a difference varies.
+        alike = bits.any() and np.allclose(resampled, resampled[0], rtol=1e-12, atol=0)
+        low, high = (np.nan, np.nan) if alike else np.quantile(resampled, [0.025, 0.975])
         return float(bits.sum() / self._tokens.sum()), float(low), float(high)

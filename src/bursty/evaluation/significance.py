@@ -20,6 +20,11 @@ def corrected_standard_error(values: Array, test_to_train: float) -> float:
     return float(np.sqrt((1 / len(values) + test_to_train) * np.var(values, ddof=1)))
 
 
+def splits_tie(values: Array, documents: int) -> bool:
+    """Whether shares of that many test documents are all alike, and so show nothing of chance."""
+    return bool(np.ptp(values) < 0.5 / documents)
+
+
 def nadeau_bengio(differences: Array, test_to_train: float) -> Outcome:
     """The corrected resampled t-test, on one difference per split."""
     mean = float(np.mean(differences))

@@ -41,11 +41,12 @@ def make_folds(
     labels = np.array([numbers[label] for label in metadata.labels])
     counts = count_matrix(store)
     fixed = random is None
+    originals = first_equal_rows(counts)
     if random is None:
         tested = np.array([metadata.splits]) == "test"
         _check_fixed_split(labels, tested[0], metadata)
+        _check_test_is_new(originals, tested[0], metadata)
     else:
-        originals = first_equal_rows(counts)
         strata = Strata(labels, originals, favour_small=True)
         _check_class_sizes(labels, strata, metadata)
         if copies := np.count_nonzero(originals != np.arange(len(labels))):
@@ -90,4 +91,15 @@ def _check_fixed_split(labels: Array, tested: Array, metadata: Metadata) -> None
         raise BurstyError(
             f"{metadata.names[untrained[0]]}: no training document has the label "
             f"{metadata.labels[untrained[0]]!r}; add one, or remove this test document"
+        )
+
+
+def _check_test_is_new(originals: Array, tested: Array, metadata: Metadata) -> None:
+    """Published splits share a few documents, so only a whole side that repeats is refused."""
+    train, test = set(originals[~tested]), set(originals[tested])
+    if test <= train or train <= test:
+        raise BurstyError(
+            f"{metadata.names[np.argmax(tested)]}: the test documents repeat the training "
+            "documents, which would reward memorising; give others, or leave them out to have "
+            "some held out"
         )

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -29,6 +29,13 @@ def divide(store: TokenStore, metadata: Metadata) -> dict[str, TokenStore]:
     parts, name = np.array(metadata.splits), metadata.names[0]
     divided = {part: store.select(parts == part) for part in PARTS}
     missing = [part for part in PARTS[1:] if part not in parts]
+    for earlier, later in combinations([part for part in PARTS if part not in missing], 2):
+        if _repeats(divided[earlier], divided[later]):
+            raise BurstyError(
+                f"{metadata.names[metadata.splits.index(later)]}: the {later} text repeats the "
+                f"{earlier} text, which would reward memorising; give other text, or leave it "
+                "out to have some held out"
+            )
     if missing:
         text = divided["train"].select(np.diff(divided["train"].documents) > 0)
         unit = "documents"
@@ -53,6 +60,18 @@ def divide(store: TokenStore, metadata: Metadata) -> dict[str, TokenStore]:
         if not len(text.tokens):
             raise BurstyError(f"{name}: the {part} text has no words; check it and the tokenizer")
     return divided
+
+
+def _repeats(first: TokenStore, second: TokenStore) -> bool:
+    """Whether one text is a stretch of the other, or its sentences in another order."""
+    short, long = sorted((first, second), key=lambda text: len(text.tokens))
+    if len(short.tokens) == len(long.tokens) > 0:
+        return _sentences(short) == _sentences(long)
+    return len(short.tokens) > 0 and short.tokens.tobytes() in long.tokens.tobytes()
+
+
+def _sentences(text: TokenStore) -> list[bytes]:
+    return sorted(text.tokens[start:end].tobytes() for start, end in pairwise(text.sentences))
 
 
 def _in_runs(text: TokenStore) -> TokenStore:

@@ -11,6 +11,9 @@ from bursty.pipeline.location import PACKAGE
 
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 _LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "scikit-learn", "scipy")
+# A model imports these only when it is asked for a file of text, which no job does.
+_MODELS = ("bursty.text.", "bursty.lm.", "bursty.documents.")
+_READERS = ("bursty.records.readers", "bursty.lm.ngram.arpa")
 
 
 def code_hash(files: Iterable[Path]) -> str:
@@ -50,13 +53,24 @@ def _read(file: Path) -> tuple[str, tuple[Path, ...]]:
     """The digest of one file, and the package modules that it imports."""
     tree = ast.parse(file.read_bytes(), file)
     imported = []
+    is_model = file.is_relative_to(PACKAGE) and _module_name(file).startswith(_MODELS)
     for node in _statements(tree):
         if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
             node.body[0] = ast.Pass()
-        imported += [module_file(name) for name in _imports(node) if name.startswith("bursty.")]
+        for name in _imports(node):
+            unused = is_model and node not in tree.body and name.startswith(_READERS)
+            if name.partition(".")[0] == "bursty" and not unused:
+                imported.append(module_file(name))
+    if file.is_relative_to(PACKAGE):
+        # Importing a module runs the packages that it lies in.
+        imported += [up / "__init__.py" for up in file.parents if up.is_relative_to(PACKAGE)]
     # ast.unparse gives the same text on every Python version; ast.dump does not.
     digest = hashlib.sha256(ast.unparse(tree).encode()).hexdigest()
     return digest, tuple(path for path in imported if path.is_file())
+
+
+def _module_name(file: Path) -> str:
+    return ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

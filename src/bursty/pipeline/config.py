@@ -23,12 +23,38 @@ def read_yaml(path: Path) -> Any:
 def read_settings(path: Path) -> Config:
     """A user's config file."""
     try:
-        settings = read_yaml(path)
+        content = path.read_bytes()  # once, since it may be a pipe
+        settings = yaml.safe_load(content)
+        refuse_repeated_keys(content, path)
     except yaml.YAMLError as error:
         raise BurstyError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(settings, dict):
         raise BurstyError(f"{path}: holds no settings; write lines such as `seed: 1`")
     return settings
+
+
+def refuse_repeated_keys(content: bytes, path: Path) -> None:
+    """Parsers of YAML and JSON keep the last of two equal keys, and say nothing."""
+    # JSON may be indented with tabs, which YAML forbids.
+    pending, visited = [yaml.compose(content.replace(b"\t", b" "), yaml.SafeLoader)], set()
+    while pending:
+        node = pending.pop()
+        if not isinstance(node, yaml.CollectionNode) or node in visited:
+            continue
+        visited.add(node)
+        if isinstance(node, yaml.SequenceNode):
+            pending += node.value
+            continue
+        lines: dict[str, int] = {}
+        for key, value in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise BurstyError(
+                    f"{path}:{line}: the key '{name}' is already on line {lines[name]}; "
+                    "join the two"
+                )
+            lines[name] = line
+            pending.append(value)
 
 
 def load_config(root: Path, given: Mapping[str, Any]) -> Config:
@@ -44,6 +70,8 @@ def load_config(root: Path, given: Mapping[str, Any]) -> Config:
     if error is not None:
         raise BurstyError(_explained(error))
     _check_names("run_on", config["run_on"], config["corpora"])
+    for name in config["burstiness"]["words"]:
+        _check_names(f"burstiness.words.{name}", [name], config["corpora"])
     for key in ("models", "baselines"):
         _check_names(f"classification.{key}", config["classification"][key], CLASSIFIER_MODULES)
     for key in ("methods", "baselines"):
@@ -52,7 +80,23 @@ def load_config(root: Path, given: Mapping[str, Any]) -> Config:
         raise BurstyError(
             "config: language_models.methods: name a smoothing method to compare the others with"
         )
+    _provide_baselines(config, given, "classification", "models")
+    _provide_baselines(config, given, "language_models", "methods")
     return config
+
+
+def _provide_baselines(config: Config, given: Mapping[str, Any], section: str, key: str) -> None:
+    """A baseline that the user names is fitted. With no default one, the first method is it."""
+    study = config[section]
+    if "baselines" in given.get(section, {}):
+        if "adaptive" in study["baselines"] and not config["adaptive"]["enabled"]:
+            raise BurstyError(
+                "config: language_models.baselines names adaptive, but adaptive.enabled is false"
+            )
+        study[key] = list(dict.fromkeys([*study[key], *study["baselines"]]))
+    elif set(study["baselines"]).isdisjoint(study[key]):
+        # The perplexity of mle is infinite, and adaptive is fitted at one order only.
+        study["baselines"] = [name for name in study[key] if name not in ("mle", "adaptive")][:1]
 
 
 def lm_methods(config: Config) -> list[str]:

@@ -6,17 +6,46 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from bursty.runtime.errors import BurstyError
+from bursty.pipeline import events
+from bursty.runtime.errors import BurstyError, NeedsSetting, Remedy
 from bursty.runtime.outputs import PathLike, atomic_write
 
-NOTE_PREFIX = "bursty: "
+_CONFIG_KEYS = {"tokenizer": "corpora.{}.protocol.tokenizer", "adaptive": "adaptive.enabled"}
+
+
+class CorpusNeedsSetting(NeedsSetting):
+    """Spells its remedies as keys of the config."""
+
+    def __init__(self, corpus: str, problem: str, *remedies: Remedy) -> None:
+        super().__init__(problem, *remedies)
+        self.corpus = corpus
+
+    def __str__(self) -> str:
+        return self.message(self._as_key)
+
+    def _as_key(self, remedy: Remedy) -> str:
+        key = _CONFIG_KEYS.get(remedy.setting, f"corpora.{{}}.{remedy.setting}")
+        return f"`{key.format(self.corpus)}: {json.dumps(remedy.value)}` in the config"
+
+
+class _Notes(logging.StreamHandler):  # type: ignore[type-arg]
+    """Writes to standard error, and tells the launcher. Errors are events of their own."""
+
+    def __init__(self, subject: str) -> None:
+        super().__init__()
+        self._subject = f"{subject}: " if subject else ""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return f"bursty: {self._subject}{super().format(record)}"
+
+    def emit(self, record: logging.LogRecord) -> None:
+        super().emit(record)
+        if record.levelno < logging.ERROR:
+            events.send("note", message=self._subject + record.getMessage())
 
 
 def _terminal_handler(subject: str = "") -> logging.Handler:
-    """Writes notes in the form by which bursty.pipeline.launch tells them from Snakemake's."""
-    handler = logging.StreamHandler()
-    prefix = f"{NOTE_PREFIX}{subject}: " if subject else NOTE_PREFIX
-    handler.setFormatter(logging.Formatter("%(prefix)s%(message)s", defaults={"prefix": prefix}))
+    handler = _Notes(subject)
     # Every fold of a job may have the same thing to say.
     said: set[str] = set()
 
@@ -51,14 +80,20 @@ def job(snakemake: Any, show_notes: bool = False, show_warnings: bool = True) ->
     log.addHandler(terminal)
     try:
         yield
-    except (BurstyError, OSError) as error:
-        log.error("error: %s", error)
-        raise SystemExit(1) from None
-    except MemoryError:
-        log.error("error: %s ran out of memory; use fewer cores or less text", snakemake.rule)
-        raise SystemExit(1) from None
     except Exception as error:
-        log.exception("error: %s failed with %r; see %s", snakemake.rule, error, snakemake.log[0])
+        if isinstance(error, NeedsSetting):
+            corpus = snakemake.wildcards.get("corpus", "NAME")
+            events.send("needs", corpus=corpus, problem=error.problem, remedies=error.remedies)
+            message = str(CorpusNeedsSetting(corpus, error.problem, *error.remedies))
+        elif isinstance(error, BurstyError | OSError):
+            message = str(error)
+        elif isinstance(error, MemoryError):
+            message = f"{snakemake.rule} ran out of memory; use fewer cores or less text"
+        else:
+            message = f"{snakemake.rule} failed with {error!r}; see {snakemake.log[0]}"
+        expected = isinstance(error, BurstyError | OSError | MemoryError)
+        log.error("error: %s", message, exc_info=not expected)
+        events.send("error", message=message)
         raise SystemExit(1) from None
 
 

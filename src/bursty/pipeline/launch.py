@@ -1,98 +1,105 @@
 """Running the shipped workflow for someone who has no wish to learn Snakemake."""
 
-import logging
-import re
+import json
+import os
 import subprocess
 import sys
-from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import psutil
 from tqdm import tqdm
 
-from bursty.pipeline.config import load_config
-from bursty.pipeline.job import NOTE_PREFIX, write_json
-from bursty.pipeline.location import ROOT, SNAKEFILE
-from bursty.runtime.errors import BurstyError
+from bursty.pipeline import events
+from bursty.pipeline.job import CorpusNeedsSetting
+from bursty.runtime.errors import BurstyError, Remedy, log
 from bursty.runtime.parallel import thread_count
-
-_PROGRESS = re.compile(r"(\d+) of (\d+) steps \(")
-_TOTAL = re.compile(r"total +(\d+)$")
-_ERROR = re.compile(rf"{NOTE_PREFIX}(?:.+?: )?error: (.*)", re.DOTALL)
-_LINES_SHOWN = 12
-
-log = logging.getLogger("bursty")
 
 
 def launch(
     folder: Path, config: Mapping[str, Any], targets: Sequence[str] = (), cores: int | None = None
 ) -> None:
-    """Make `targets` in `folder`, showing progress and our own notes but not Snakemake's."""
-    load_config(ROOT, config)
-    config_file = folder.resolve() / ".snakemake" / "bursty-config.json"
-    write_json(config, config_file)
-    options = {
-        "snakefile": SNAKEFILE,
-        "directory": folder.resolve(),
-        "configfile": config_file,
-        "workflow-profile": ROOT / "profiles" / "default",
+    """Make `targets` in `folder`, which the caller has `locked`.
+
+    Progress and our own notes are shown. All else goes to results/logs/run.log.
+    """
+    request = {
+        "folder": str(folder.resolve()),
+        "config": config,
+        "targets": targets,
         "cores": cores or thread_count(),
     }
-    # -P: a file in the user's folder must not stand in for a module of the same name.
-    command = [sys.executable, "-P", "-m", "snakemake", "--nocolor", *targets]
-    command += [f"--{name}={value}" for name, value in options.items()]
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    ) as process:
+    log_path = folder / "results" / "logs" / "run.log"
+    log_path.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        log_path.open("wb", buffering=0) as full_log,
+        subprocess.Popen(
+            # -P: a file in the user's folder must not stand in for a module of the same name.
+            [sys.executable, "-P", "-m", "bursty.pipeline.runner"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=full_log,
+            env=os.environ | {events.LAUNCHER: str(os.getpid())},
+        ) as process,
+    ):
+        assert process.stdin and process.stdout
         try:
-            failure = _follow(process.stdout or ())
+            with process.stdin:
+                process.stdin.write(json.dumps(request).encode())
+            error = _follow(_events(process.stdout, full_log), log_path)
         except BaseException:
             _stop(process.pid)
             raise
     if process.returncode:
-        raise BurstyError(failure)
+        raise error or BurstyError(f"the workflow was stopped; see {log_path}")
 
 
-def _follow(output: Iterable[str]) -> str:
-    """Pass on notes and progress. The result is what to say if the run has failed."""
-    errors: list[str] = []
-    last: deque[str] = deque(maxlen=_LINES_SHOWN)
-    in_error = announced = False
+def _events(output: Iterable[bytes], full_log: BinaryIO) -> Iterator[dict[str, Any]]:
+    for line in output:
+        if event := events.received(line):
+            yield event
+        elif line.strip():
+            full_log.write(line)
+
+
+def _follow(happenings: Iterable[dict[str, Any]], log_path: Path) -> BurstyError | None:
+    """Show notes and progress. The result is the first error."""
+    errors: list[BurstyError] = []
+    said = set()
     with tqdm(unit="step", disable=None, leave=False, delay=1) as bar:
-        for line in map(str.rstrip, output):
-            last.append(line)
-            if error := _ERROR.match(line):
-                errors.append(error[1])
-            elif in_error and re.match(r"  \S", line):
-                errors[-1] += f"\n{line}"
-                continue
-            elif line.startswith(NOTE_PREFIX):
-                bar.clear()
-                log.info("%s", line.removeprefix(NOTE_PREFIX))
-            elif (total := _TOTAL.match(line)) and not announced:
-                announced, bar.total = True, int(total[1])
-                log.info("running %d steps; if stopped, the same command goes on", bar.total)
-            elif progress := _PROGRESS.match(line):
-                bar.total = int(progress[2])
-                bar.update(int(progress[1]) - bar.n)
-            elif line.startswith("LockException"):
-                errors.append("another run is using the output folder; wait, or choose another")
-            in_error = error is not None
-    return errors[0] if errors else "the workflow failed:\n" + "\n".join(last)
+        for event in happenings:
+            match event:
+                case {"kind": "note", "message": message} if message not in said:
+                    said.add(message)
+                    bar.clear()
+                    log.info("%s", message)
+                case {"kind": "progress", "done": done, "total": total}:
+                    if not done:
+                        log.info("running %d steps; if stopped, the same command goes on", total)
+                    bar.total = total
+                    bar.update(done - bar.n)
+                case {"kind": "needs", "corpus": corpus, "problem": problem, "remedies": remedies}:
+                    given = (Remedy(*remedy) for remedy in remedies)
+                    errors.append(CorpusNeedsSetting(corpus, problem, *given))
+                case {"kind": "error", "message": message}:
+                    errors.append(BurstyError(message))
+                case {"kind": "failure", "message": message}:
+                    errors.append(BurstyError(f"the workflow failed; see {log_path}. {message}"))
+    return errors[0] if errors else None
 
 
 def _stop(pid: int) -> None:
     """End Snakemake and its jobs. Asked politely, it would wait for them."""
     with suppress(psutil.NoSuchProcess):
-        snakemake = psutil.Process(pid)
-        for process in [snakemake, *snakemake.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                process.terminate()
+        runner = psutil.Process(pid)
+        runner.suspend()  # so that it starts no further job
+        kill_descendants(runner)
+        runner.kill()
+
+
+def kill_descendants(parent: psutil.Process) -> None:
+    for process in parent.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()

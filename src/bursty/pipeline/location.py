@@ -14,6 +14,6 @@ SNAKEFILE = ROOT / "Snakefile"
 
 def name_python_plainly() -> None:
     """Snakemake puts `sys.executable` in shell commands unquoted, so a space in it breaks jobs."""
-    if shlex.quote(sys.executable) != sys.executable:
+    if shlex.quote(Path(sys.executable).as_posix()) != Path(sys.executable).as_posix():
         folder, sys.executable = os.path.split(sys.executable)
         os.environ["PATH"] = os.pathsep.join([folder, *os.get_exec_path()])

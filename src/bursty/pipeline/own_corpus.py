@@ -30,21 +30,30 @@ def own_corpus(
     return {"run_on": [name], "corpora": {name: entry}}
 
 
+def check_folder(folder: Path, *paths: str | None) -> None:
+    """Refuse an input that is missing, or that the results in `folder` would touch."""
+    if folder.exists() and not folder.is_dir():
+        raise BurstyError(f"{folder}: is a file; give a folder for the results")
+    results = folder.resolve() / "results"
+    for path in paths:
+        if path and path != "-":
+            os.stat(path)
+            source = Path(path).resolve()
+            if source in (results, *results.parents) or results in source.parents:
+                raise BurstyError(
+                    f"{folder}: the results would lie in, or overwrite, the input {path}; "
+                    "choose another output folder"
+                )
+
+
 def lasting_path(path: str, folder: Path, role: str) -> str:
     """An absolute path that jobs can read more than once; a pipe is first copied to `folder`."""
-    results = folder.resolve() / "results"
-    if path != "-":
-        source = Path(path).resolve()
-        os.stat(path)
-        if source in (results, *results.parents) or results in source.parents:
-            raise BurstyError(
-                f"{folder}: the results would lie in, or overwrite, the input {path}; "
-                "choose another output folder"
-            )
-        if source.is_file() or source.is_dir():
-            # A link's own name, not its target's, tells the format.
-            return str(Path(path).absolute())
-    copy = results / "inputs" / role / ("stdin" if path == "-" else Path(path).name)
+    source = Path(path).resolve()
+    if path != "-" and (source.is_file() or source.is_dir()):
+        # A link's own name, not its target's, tells the format.
+        return str(Path(path).absolute())
+    name = "stdin" if path == "-" else Path(path).name
+    copy = folder.resolve() / "results" / "inputs" / role / name
     with open_stored(path) as stream, atomic_write(copy) as kept:
         shutil.copyfileobj(stream, kept)
     return str(copy)

@@ -1,7 +1,6 @@
 """The corpora of one run: fetched before any job, and reported when they cannot be."""
 
 import platform
-import sys
 from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,8 +10,8 @@ from bursty.corpora.catalogue import Corpus
 from bursty.corpora.fetch import Downloads, Unreachable
 from bursty.pipeline.code_hash import library_versions
 from bursty.pipeline.config import Config, in_order, protocol_of
-from bursty.pipeline.job import NOTE_PREFIX
-from bursty.runtime.errors import BurstyError
+from bursty.pipeline.held_out import check_apart
+from bursty.runtime.errors import BurstyError, log
 
 _WORKFLOW_KEYS = ("task", "protocol")
 _PATH_KEYS = ("path", "valid", "test")
@@ -27,6 +26,8 @@ class Selection:
         self._downloads = Downloads(Path(config["downloads"]), mirror, config["offline"])
         self._entries = {name: self._entry(name) for name in config["run_on"]}
         self._corpora = {name: Corpus.from_entry(name, e) for name, e in self._entries.items()}
+        for corpus in self._corpora.values():
+            check_apart(corpus.path, corpus.valid, corpus.test)
         self._unreachable: dict[str, str] = {}
         self._origins: dict[str, dict[str, str]] = {}
 
@@ -65,7 +66,7 @@ class Selection:
 
     def print_summary(self) -> None:
         for name, why in self._unreachable.items():
-            print(f"{NOTE_PREFIX}not run: {name}: {why}", file=sys.stderr)
+            log.warning("not run: %s: %s", name, why)
 
     def has_test_set(self, name: str) -> bool:
         fixed = protocol_of(self._config, name)["splits"] == "fixed"

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from bursty.report.catalogue import available
-from bursty.report.page import write_report
+from bursty.report.page import redraw
+from bursty.runtime.errors import BurstyError
 
 
 def main() -> None:
@@ -12,10 +12,10 @@ def main() -> None:
     parser.add_argument("tables", type=Path, help="a folder of the pipeline's CSV tables")
     parser.add_argument("results", type=Path, help="gets figures/, tables/ and report.html")
     options = parser.parse_args()
-    paths = sorted(options.tables.glob("*.csv"))
-    if not available([path.stem for path in paths]):
-        parser.error(f"{options.tables}: holds none of the pipeline's CSV tables")
-    write_report(paths, options.results)
+    try:
+        redraw(options.tables, options.results)
+    except (BurstyError, OSError) as error:
+        parser.error(str(error))
     print(f"Wrote {options.results / 'figures'} and {options.results / 'report.html'}")
 
 

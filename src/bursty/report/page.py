@@ -1,20 +1,51 @@
 """report.html: one self-contained page."""
 
 import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
 from matplotlib.image import imread
 
 from bursty import __version__
 from bursty.report import style, typeset
 from bursty.report.catalogue import PAGE_TEMPLATE, STUDIES, Plot, available
+from bursty.report.folder import adopt, files_of, take_over
 from bursty.report.render import read_tables, render_study, study_module
+from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike, atomic_write
+from bursty.tables import write_table
 
 _PIXELS_PER_INCH = 125  # on screen, 8-point labels then match the text of the tables
+
+
+def write_study(tables: Mapping[str, pd.DataFrame], results: Path, maker: str) -> None:
+    """Write `tables` and their report in place of what the command `maker` last wrote there."""
+    names = [f"tables/{name}.csv" for name in tables]
+    take_over(results, maker, [*names, *_report_files(list(tables))])
+    for table, name in zip(tables.values(), names, strict=True):
+        write_table(table, results / name)
+    write_report([results / name for name in names], results)
+
+
+def redraw(tables: Path, results: Path) -> None:
+    """The report of a folder of tables, beside them or in a folder that holds no other study."""
+    paths = sorted(tables.glob("*.csv"))
+    names = [path.stem for path in paths]
+    if not available(names):
+        raise BurstyError(f"{tables}: holds none of the pipeline's CSV tables")
+    if tables.resolve() != (results / "tables").resolve():
+        take_over(results, "`python -m bursty.report`", _report_files(names))
+    else:
+        adopt(results, _report_files(names))
+    write_report(paths, results)
+
+
+def _report_files(tables: list[str]) -> list[str]:
+    studies = available(tables).values()
+    return ["report.html", *(name for study in studies for name in files_of(study))]
 
 
 def write_report(paths: Sequence[Path], results: PathLike) -> None:

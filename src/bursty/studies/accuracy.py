@@ -66,11 +66,12 @@ def _by_fold(_: Comparison, answers: Sequence[Answers]) -> Rows:
 
 def _means(comparison: Comparison, answers: Sequence[Answers]) -> Rows:
     _, accuracies, *others = np.array(list(_by_fold(comparison, answers))).T
-    if len(answers) > 1:
-        interval = significance.interval_over_splits(accuracies, comparison.test_to_train)
+    right = _right(answers[0])
+    if significance.splits_tie(accuracies, len(right)):
+        low, high = significance.interval_on_one_split(int(right.sum()), len(right))
+        interval = min(low, accuracies.mean()), max(high, accuracies.mean())
     else:
-        right = _right(answers[0])
-        interval = significance.interval_on_one_split(int(right.sum()), len(right))
+        interval = significance.interval_over_splits(accuracies, comparison.test_to_train)
     yield accuracies.mean(), _sd(accuracies), *np.mean(others, axis=1), len(answers), *interval
 
 
@@ -113,11 +114,11 @@ def _test(
 ) -> tuple[float, str, significance.Outcome]:
     first, second = ([_right(fold) for fold in comparison.answers[m]] for m in (model, baseline))
     differences = np.array([a.mean() - b.mean() for a, b in zip(first, second, strict=True)])
-    if len(differences) > 1:
+    if not significance.splits_tie(differences, len(first[0])):
         outcome = significance.nadeau_bengio(differences, comparison.test_to_train)
         return differences.mean(), "nadeau-bengio", outcome
     only_first, only_second = (first[0] & ~second[0]).sum(), (second[0] & ~first[0]).sum()
-    return differences[0], "mcnemar", significance.mcnemar(int(only_first), int(only_second))
+    return differences.mean(), "mcnemar", significance.mcnemar(int(only_first), int(only_second))
 
 
 def _right(fold: Answers) -> Array:

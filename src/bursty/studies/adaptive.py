@@ -5,15 +5,20 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bursty.lm.adaptive.design import PARTS, Design
-from bursty.lm.adaptive.model import AdaptiveModel
+from bursty.lm.adaptive.model import AdaptiveModel, TooLargeToAdaptError
 from bursty.lm.ngram.model import NgramModel
 from bursty.runtime.arrays import Array
+from bursty.runtime.errors import NeedsSetting, Remedy
 from bursty.studies.lm_scores import Fitted, SplitCorpus
 from bursty.studies.repeats import perplexity_by_repetition
 
 
 def fit(corpus: SplitCorpus, _method: str, order: int) -> Fitted:
-    return Fitted(AdaptiveModel(order).fit(corpus.train, tune=corpus.valid), tuned=True)
+    try:
+        return Fitted(AdaptiveModel(order).fit(corpus.train, tune=corpus.valid), tuned=True)
+    except TooLargeToAdaptError as error:
+        remedy = Remedy("adaptive", False, "to compare the other methods")
+        raise NeedsSetting(str(error), remedy) from None
 
 
 def ablation(corpus: SplitCorpus, order: int) -> pd.DataFrame:

@@ -14,6 +14,8 @@ from bursty.runtime.errors import BurstyError
 from bursty.studies.class_perplexity import class_perplexity
 from bursty.studies.word_counts import WordCounts, extremes
 from bursty.text.copies import first_equal_rows
+from bursty.text.store import tokenize
+from bursty.text.vocabulary import FIRST_WORD
 
 
 class Probe(NamedTuple):
@@ -50,8 +52,27 @@ def burstiness_tables(
     return {name: _leading(table, corpus=corpus) for name, table in tables.items()}
 
 
-def one_split(counts: Any, words: list[str], labels: Sequence[str], seed: int) -> Folds:
-    """A fifth of any documents held out, copies together. Classes may be of any size or number."""
+def as_counted(word: str, tokenizer: str) -> str:
+    """`Clinton` as the tokenizer writes it."""
+    store = tokenize([word], tokenizer)
+    words = [store.vocabulary.words[token] for token in store.tokens if token >= FIRST_WORD]
+    if len(words) != 1:
+        raise BurstyError(f"{word!r} is {len(words)} words to the tokenizer; give one")
+    return str(words[0])
+
+
+def one_split(
+    counts: Any, words: list[str], labels: Sequence[str] | None, seed: int, only: str | None = None
+) -> Folds:
+    """A fifth held out, copies together, of all documents or of those with the label `only`.
+
+    Classes may be of any size or number.
+    """
+    labels = labels or [""] * counts.shape[0]
+    if only is not None:
+        class_number(sorted(set(labels)), only)
+        counts = counts[[row for row, label in enumerate(labels) if label == only]]
+        labels = [only] * counts.shape[0]
     classes, numbers = np.unique(np.array(labels, object), return_inverse=True)
     originals = first_equal_rows(counts)
     if not originals.any():

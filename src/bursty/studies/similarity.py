@@ -33,7 +33,12 @@ def compare_methods(
         m: (labels[rows] == query_labels[:, None]).mean(axis=1) for m, rows in found.items()
     }
     rows = [
-        (method, each.mean(), *_interval(each - precision[BASELINE]), *found[method].shape)
+        (
+            method,
+            each.mean(),
+            *((0.0, 0.0, 0.0) if method == BASELINE else _interval(each - precision[BASELINE])),
+            *found[method].shape,
+        )
         for method, each in precision.items()
     ]
     columns = ["method", "precision", "difference", "low", "high", "queries", "top"]
@@ -44,5 +49,9 @@ def _interval(differences: Array) -> tuple[float, float, float]:
     mean = float(differences.mean())
     if len(differences) < 2:
         return mean, np.nan, np.nan
+    if np.allclose(differences, mean):
+        # So large a share of other queries could differ, by any amount, and none have been drawn.
+        unseen = 1 - ((1 - CONFIDENCE) / 2) ** (1 / len(differences))
+        return mean, mean - unseen * (1 + mean), mean + unseen * (1 - mean)
     half = stats.sem(differences) * stats.t.ppf((1 + CONFIDENCE) / 2, len(differences) - 1)
     return mean, mean - half, mean + half

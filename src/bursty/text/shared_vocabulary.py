@@ -2,10 +2,12 @@
 
 import logging
 
+import numpy as np
+
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
 from bursty.text.store import TokenStore
-from bursty.text.vocabulary import UNK
+from bursty.text.vocabulary import FIRST_WORD, UNK
 from bursty.text.vocabulary_choice import VocabularyChoice
 from bursty.text.word_list import read_word_list
 
@@ -17,13 +19,13 @@ def share_vocabulary(
 ) -> dict[str, TokenStore]:
     """All parts in the words of a file, or in those seen `min_count` times in training.
 
-    With neither, the words seen once stand in for unknown ones, unless the text has its own
-    `<unk>`. Never seen in training, `<unk>` gets all of a back-off model's spare mass and hardly
-    any of an interpolated model's, which would decide the comparison.
+    With neither, the rarest words stand in for unknown ones. Never seen in training, `<unk>` gets
+    all of a back-off model's spare mass and hardly any of an interpolated model's, which would
+    decide the comparison.
     """
     train = parts["train"]
     if word_list is None:
-        min_count = min_count or (1 if UNK in train.tokens else 2)
+        min_count = min_count or _usual_min_count(parts)
         vocabulary = train.frequent_words(min_count)
     elif min_count is None:
         vocabulary = read_word_list(word_list, train.tokenizer)
@@ -40,3 +42,19 @@ def share_vocabulary(
             "shows each method's guess at them; compare perplexity_known in perplexity.csv"
         )
     return shared
+
+
+def _usual_min_count(parts: dict[str, TokenStore]) -> int:
+    """The least that gives `<unk>` a fair share of the training text. The parts share their ids."""
+    counts = parts["train"].word_counts()
+    words = counts[FIRST_WORD:]
+    # By Good and Turing, new words are as likely as those seen once.
+    once = np.count_nonzero(words == 1)
+    if counts[UNK] >= max(once, 1):
+        log.info("the training text has its own <unk>, %d times; every word is kept", counts[UNK])
+        return 1
+    seen = words[words > 0]
+    has_new_words = any(not counts[text.tokens].all() for text in parts.values())
+    if not once and has_new_words and len(np.unique(seen)) > 1:
+        return int(seen.min()) + 1
+    return 2

@@ -1,0 +1,104 @@
+"""The process that `launch` starts. It drives Snakemake's API, which reads no profile."""
+
+import hashlib
+import json
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psutil
+from snakemake.api import SnakemakeApi
+from snakemake.logging import logger
+from snakemake.scheduling.greedy import SchedulerSettings
+from snakemake.settings import types as settings
+
+from bursty.pipeline import events
+from bursty.pipeline.launch import kill_descendants
+from bursty.pipeline.location import SNAKEFILE
+from bursty.pipeline.results import READING_RULES, readers_changed
+
+
+class _Progress(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        fields = vars(record)
+        if fields.get("event") == "run_info" and "stats" in fields:
+            events.send("progress", done=0, total=fields["stats"]["total"])
+        elif fields.get("event") == "progress":
+            events.send("progress", done=fields["done"], total=fields["total"])
+
+
+def _execute(request: dict[str, Any], until: tuple[str, ...] = ()) -> None:
+    with SnakemakeApi(settings.OutputSettings(nocolor=True, enable_file_logging=False)) as api:
+        if not until:
+            logger.addHandler(_Progress())
+        try:
+            workflow = api.workflow(
+                settings.ResourceSettings(cores=request["cores"]),
+                settings.ConfigSettings(config=request["config"]),
+                # Otherwise Snakemake needs a writable cache in the home folder.
+                settings.StorageSettings(
+                    shared_fs_usage=settings.SharedFSUsage.all()
+                    - {settings.SharedFSUsage.SOURCE_CACHE}
+                ),
+                snakefile=SNAKEFILE,
+                workdir=Path(request["folder"]),
+            )
+            # As in profiles/default.
+            wanted = settings.DAGSettings(
+                targets=request["targets"], until=frozenset(until), force_incomplete=True
+            )
+            workflow.dag(wanted).execute_workflow(
+                execution_settings=settings.ExecutionSettings(lock=False, no_hooks=bool(until)),
+                scheduling_settings=settings.SchedulingSettings(scheduler="greedy"),
+                scheduler_settings=SchedulerSettings(),
+            )
+        except Exception as error:
+            api.print_exception(error)
+            events.send("failure", message=str(error))
+            raise SystemExit(1) from None
+
+
+@contextmanager
+def _keeping_times(files: list[Path]) -> Iterator[None]:
+    """A file that is written again with the same content gets its old time back."""
+
+    def digest(file: Path) -> bytes:
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").digest()
+
+    before = [(file, digest(file), file.stat()) for file in files]
+    yield
+    for file, content, status in before:
+        if digest(file) == content:
+            os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _end_with_launcher() -> None:
+    """A launcher that is killed gives up the folder's lock, so nothing may go on writing."""
+    psutil.Process(int(os.environ[events.LAUNCHER])).wait()
+    kill_descendants(psutil.Process())
+    os._exit(1)
+
+
+def main() -> None:
+    # Ctrl-C is the launcher's to handle. Snakemake would wait for the running jobs.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    request = json.load(sys.stdin)
+    threading.Thread(target=_end_with_launcher, daemon=True).start()
+    results = Path(request["folder"], "results")
+    if readers_changed(results):
+        # Within one run, Snakemake repeats all that follows a repeated job, whatever it wrote.
+        made = [*results.glob("corpora/*/*.tokens"), *results.glob("corpora/*/metadata.json")]
+        with _keeping_times(made):
+            _execute(request, until=READING_RULES)
+    _execute(request)
+
+
+if __name__ == "__main__":
+    main()
