@@ -55,6 +55,11 @@ def test_another_encoding_names_the_line_and_the_option(write, monkeypatch, piec
         assert "".join(read_text(path, label)) == "one\ntwo\n5 € café\n"
 
 
+def test_the_encoding_that_failed_is_not_suggested(write):
+    with pytest.raises(BurstyError, match=r"not valid windows-1252.*encoding='utf-8'"):
+        list(read_text(write("a.txt", "“a”"), "windows-1252"))
+
+
 def test_utf16_without_a_mark_is_not_read_as_utf8(write):
     path = write("a.txt", "plain words\n".encode("utf-16-le"))
     with pytest.raises(BurstyError, match="encoding='utf-16le'"):

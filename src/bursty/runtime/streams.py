@@ -107,10 +107,11 @@ def decode_lines(
             )
         except UnicodeDecodeError as error:
             before = error.object[: error.start].decode(decoder.encoding.codec_info.name, "replace")
+            other = "windows-1252" if decoder.encoding.name == "utf-8" else "utf-8"
             raise NeedsSetting(
                 f"{name}: line {line + unix_lines(rest + before).count(chr(10))} is not valid "
                 f"{decoder.encoding.name} (byte 0x{error.object[error.start]:02x})",
-                Remedy("encoding", "windows-1252", "or whichever encoding the text is in"),
+                Remedy("encoding", other, "or whichever encoding the text is in"),
             ) from None
         # UTF-16 without its mark is often valid UTF-8, and would be read as nonsense.
         if line == 1 and 16 * text.count("\0", 0, HEAD_BYTES) > min(len(text), HEAD_BYTES):

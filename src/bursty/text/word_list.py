@@ -29,9 +29,8 @@ def read_word_list(path: PathLike, tokenizer: str, encoding: str = "utf-8") -> V
 
 def _has_more_columns(lines: list[str]) -> bool:
     """Whether most lines are a word with a number, or a new word with symbols that recur."""
-    if 2 * sum(1 for line in lines if _WORD_AND_NUMBER.fullmatch(line[:_LONGEST_ENTRY])) > len(
-        lines
-    ):
+    numbered = (_WORD_AND_NUMBER.fullmatch(line[:_LONGEST_ENTRY]) for line in lines)
+    if 2 * sum(map(bool, numbered)) > len(lines):
         return True
     rows = [fields for fields in map(str.split, lines) if len(fields) > 1]
     heads, rest = {fields[0] for fields in rows}, [each for fields in rows for each in fields[1:]]
