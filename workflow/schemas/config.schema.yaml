@@ -146,6 +146,7 @@ properties:
         header: {type: [boolean, "null"]}
         quotes: {type: [boolean, "null"]}
         separator: {type: string}
+        label_separator: {type: [string, "null"], minLength: 1}
         loader: {enum: [newsgroups, industry-sector, cardoso, treebank, brown, text]}
         inside: {type: string}
         wheel:

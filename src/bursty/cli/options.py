@@ -56,6 +56,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         help="a table's column of text; repeat it to join several",
     )
     group.add_argument("--label-column", metavar="NAME", help="a table's column of labels")
+    group.add_argument(
+        "--label-separator", metavar="TEXT", help="between a document's labels, or `none`"
+    )
     group.add_argument("--header", "--no-header", nargs=0, help="whether a table has a header")
     group.add_argument("--separator", metavar="CHARACTER", help="between cells, or `tab`")
     group.add_argument("--quotes", "--no-quotes", nargs=0, help="whether quotes enclose cells")

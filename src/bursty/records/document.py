@@ -14,6 +14,7 @@ class Columns(NamedTuple):
     label: str | None
     width: int | None = None
     """Given if the table had no header, so that the names are numbers."""
+    label_separator: str | None = None
 
     @classmethod
     def stored_in(cls, settings: Mapping[str, Any]) -> Self | None:
@@ -31,10 +32,13 @@ class Reading(NamedTuple):
     separator: str | None = None
     quotes: bool | None = None
     sheet: str | None = None
+    label_separator: str | None = None
 
     remembered: Columns | None = None
     """A model's columns, for a table that has them and whose own are not named above."""
     needs_labels: bool = False
+    several_labels: bool = False
+    """Whether a document that needs labels may have any number of them."""
     by_line: bool = False
     """Whether each line of a lone text file is a document."""
     keeps_records: bool = False
@@ -86,6 +90,12 @@ class Document(NamedTuple):
     """`train`, `valid` or `test`, where the corpus comes with a split."""
     record: Any = None
     layout: Layout | None = None
+    several: tuple[str, ...] = ()
+    """Its labels, if it has more than one; `label` is then None."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.several if self.label is None else (self.label,)
 
 
 PAUSE = Document("", name="pause")

@@ -38,7 +38,7 @@ def json_documents(pieces: Iterator[str], name: str, reading: Reading) -> Iterat
     keys = tuple({plain_name(key): key for key in dict.fromkeys(chain(*objects))}.values())
     sample = [[record.get(key) for key in keys] for record in objects[:100]]
     documents = Documents(Layout("json", keys), sample, name, reading)
-    text_keys, label_key, _ = documents.columns
+    text_keys, label_key = documents.columns.text, documents.columns.label
     text_of, warned = itemgetter(*text_keys), False
     for number, content in chain(head, rest):
         if not number:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from bursty.records.document import LABELLED, PAUSE, Document, Layout, Reading
-from bursty.records.labels import clean_label
+from bursty.records.labels import clean_labels
 from bursty.records.tables import PAUSED, Row
 from bursty.runtime.streams import unix_lines
 
@@ -45,10 +45,10 @@ def fasttext_documents(pieces: Iterable[str], name: str, reading: Reading) -> It
             continue
         # Stopping at the only label spares a scan of the whole text.
         parts = FASTTEXT_LABEL.split(line, maxsplit=line.count("__label__") == 1)
-        label = clean_label(parts[1::2], f"{name}: line {number}", reading)
+        label, several = clean_labels(parts[1::2], f"{name}: line {number}", reading)
         text, place = "".join(parts[::2]).strip(), f"{name}:{number}"
         record = place, " ".join(parts[1::2]) or None, text
-        yield Document(text, label, place, False, None, record, LABELLED)
+        yield Document(text, label, place, False, None, record, LABELLED, several)
 
 
 def kaldi_documents(pieces: Iterable[str], name: str, _reading: Reading) -> Iterator[Document]:

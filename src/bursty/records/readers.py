@@ -10,7 +10,7 @@ from bursty.records.delimited import delimited_documents
 from bursty.records.document import FORMATS, PAUSE, Document, Reading, joined
 from bursty.records.formats import binary_format, suffix_format, text_format
 from bursty.records.json_records import json_documents
-from bursty.records.labels import clean_label, note_alike_labels
+from bursty.records.labels import clean_labels, note_alike_labels, refuse_joined_labels
 from bursty.runtime import streams
 from bursty.runtime.errors import BurstyError, NeedsSetting, Remedy, listing, log
 from bursty.runtime.outputs import PathLike
@@ -62,7 +62,11 @@ def read_documents(path: PathLike, reading: Reading) -> list[Document]:
     if empty := [document.name for document in documents if _is_blank(document.text)]:
         log.warning("%s: kept documents that have no text: %s", name, listing(empty, 3))
     if reading.needs_labels:
-        note_alike_labels(documents, name)
+        labels = {label for document in documents for label in document.labels}
+        note_alike_labels(labels, name)
+        columns = documents[0].layout and documents[0].layout.columns
+        if not (reading.label_separator or (columns and columns.label_separator)):
+            refuse_joined_labels(labels, name)
     return documents
 
 
@@ -137,9 +141,10 @@ def _tree_documents(
     labelled = reading._replace(needs_labels=False)
     for path, folder in members.class_folders(list(files), name, reading.needs_labels).items():
         member = streams.display_name(os.path.join(name, path))
-        label = clean_label([streams.display_name(f"{folder}/")[:-1]], member, labelled)
+        label, several = clean_labels([streams.display_name(f"{folder}/")[:-1]], member, labelled)
         own = labelled if folder else reading
         for each in _file_documents(files[path], member, own, packed=packed, in_class=bool(folder)):
-            if each.label is None and reading.needs_labels:
-                clean_label([label or ""], each.name, reading)
-            yield each._replace(label=label) if label and each.label is None else each
+            if each.label is None and reading.needs_labels and (folder or each.layout is None):
+                clean_labels(several or [label or ""], each.name, reading)
+            is_bare = each.label is None and (label or several)
+            yield each._replace(label=label, several=several) if is_bare else each

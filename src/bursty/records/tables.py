@@ -9,12 +9,13 @@ from bursty.records.cells import plain_name
 from bursty.records.columns import choose_columns
 from bursty.records.document import PAUSE, Columns, Document, Layout, Reading
 from bursty.records.header import is_header, title_rows
-from bursty.records.labels import clean_label
+from bursty.records.labels import clean_labels
 from bursty.runtime.errors import BurstyError, NeedsSetting, Remedy, listing, log
 from bursty.runtime.streams import unix_lines
 
 Row: TypeAlias = tuple[int, Any]
 """The number that a spreadsheet or an editor gives a row, and its content."""
+_Labels: TypeAlias = tuple[str | None, tuple[str, ...]]
 
 PAUSED: Row = (0, ())
 SAMPLE_ROWS = 1000
@@ -58,15 +59,18 @@ class Documents:
         width = len(layout.names) if numbered else None
         if reading.remembered and reading.remembered.width != width:
             reading = reading._replace(remembered=None)
+        if reading.remembered and reading.label_separator is None:
+            reading = reading._replace(label_separator=reading.remembered.label_separator)
         self.text, self.label = choose_columns(layout.names, sample, name, reading)
         label = None if self.label is None else layout.names[self.label]
-        self.columns = Columns([layout.names[k] for k in self.text], label, width)
+        text = [layout.names[k] for k in self.text]
+        self.columns = Columns(text, label, width, reading.label_separator)
         self._layout, self._name, self._reading = (
             layout._replace(columns=self.columns),
             name,
             reading,
         )
-        self._labels: dict[str | None, str | None] = {} if reading.needs_labels else {None: None}
+        self._labels: dict[str | None, _Labels] = {} if reading.needs_labels else {None: (None, ())}
 
     def make(self, number: int, text: Any, label: Any, record: Any) -> Document:
         """`text` is a value, or a tuple of those of several columns."""
@@ -79,19 +83,19 @@ class Documents:
                     f"{self.place(number)} has an object where a string or a list of tokens belongs"
                 ) from None
         try:
-            label = self._labels[label]
+            label, several = self._labels[label]
         except (KeyError, TypeError):
-            label = self._cleaned(label, number)
+            label, several = self._cleaned(label, number)
         fields = unix_lines(text).strip(), label, f"{self._name}:{number}", False, None
-        return Document(*fields, record, self._layout)
+        return Document(*fields, record, self._layout, several)
 
     def place(self, number: int) -> str:
         return f"{self._name}: {'line' if self._layout.kind == 'json' else 'row'} {number}"
 
-    def _cleaned(self, written: Any, number: int) -> str | None:
+    def _cleaned(self, written: Any, number: int) -> _Labels:
         values = written if isinstance(written, list) else [written]
         spelt = [cell_text(value) for value in values if not isinstance(value, list | dict)]
-        label = clean_label(spelt, self.place(number), self._reading)
+        label = clean_labels(spelt, self.place(number), self._reading, written == [])
         if type(written) is str and len(self._labels) < SAMPLE_ROWS:
             self._labels[written] = label
         return label
