@@ -73,6 +73,16 @@ def test_a_folder_used_again_keeps_the_user_s_files_and_no_old_result(first):
     assert (results / "tables/mine.csv").read_text() == "mine"
 
 
+def test_a_user_s_file_with_a_result_s_name_is_not_taken_for_one(first, bursty):
+    theirs = first / "study/results/figures/accuracy.pdf"
+    theirs.write_text("mine")
+    # As in a folder that version 0.1.0 wrote.
+    (first / "study/results/.bursty-run.json").unlink()
+    done = bursty("lm", "compare", first / "prose.txt", "-o", first / "study")
+    assert done.status == 1 and "holds 'figures/accuracy.pdf', which" in done.err
+    assert theirs.read_text() == "mine"
+
+
 def test_results_without_snakemake_s_records_are_not_taken_for_new(first, bursty, tmp_path):
     shutil.copytree(first / "study/results", tmp_path / "study/results")
     done = bursty("lm", "compare", first / "prose.txt", "-o", tmp_path / "study")

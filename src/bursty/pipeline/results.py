@@ -9,6 +9,8 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
+from snakemake.io import IOFile
+
 from bursty.pipeline.code_hash import code_hash
 from bursty.pipeline.location import PACKAGE, ROOT
 from bursty.report import folder
@@ -35,7 +37,8 @@ def begin_run(workflow: Any, provenance: dict[str, Any]) -> None:
     planned = {name: _names(job.input) for job in dag.jobs for name in _made_by(job)}
     shown = {*folder.result_names(), *filter(_is_table, [*files, *planned])}
     for name in shown - {*files}:
-        if (_RESULTS / name).exists() and workflow.persistence.metadata(f"results/{name}"):
+        # Snakemake's own records also show that the workflow wrote a file.
+        if (_RESULTS / name).exists() and workflow.persistence.metadata(IOFile(f"results/{name}")):
             files[name] = []
     folder.refuse_strangers(_RESULTS.resolve(), shown - {*files})
 
