@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.measure import Result, agree, call, in_turn
 from benchmarks.peers import KENLM_MODULE
 from bursty import DCMClassifier, NgramModel, Vectorizer
-from bursty.documents.classifiers.registry import DEFAULT_CLASSIFIER, make_classifier
+from bursty.documents.classifiers.registry import make_classifier
 from bursty.records.document import Reading
 from bursty.records.readers import read_documents
 
@@ -81,8 +81,11 @@ def classifiers(data: Path, encoding: str, repeats: int) -> Iterator[Result]:
         *(accuracy_of(model, seen, unseen) for model in (MultinomialNB(), DCMClassifier())),
     )
     yield race(
-        *(f"`{DEFAULT_CLASSIFIER}` from counts", "`svm`", 2, repeats),
-        *(accuracy_of(make_classifier(name), seen, unseen) for name in ("svm", DEFAULT_CLASSIFIER)),
+        *("`dcm-discriminative` from counts", "`svm`", 2, repeats),
+        *(
+            accuracy_of(make_classifier(name), seen, unseen)
+            for name in ("svm", "dcm-discriminative")
+        ),
     )
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         HierarchicalDCMClassifier as HierarchicalDCMClassifier,
     )
     from bursty.documents.classifiers.edcm import EDCMClassifier as EDCMClassifier
+    from bursty.documents.classifiers.mix.classifier import MixedDCMClassifier as MixedDCMClassifier
     from bursty.documents.classifiers.multinomial import (
         MultinomialClassifier as MultinomialClassifier,
     )
@@ -43,6 +44,7 @@ _HOMES = {
     "read": "bursty.records.readers",
     "AdaptiveModel": "bursty.lm.adaptive.model",
     "BurstyError": "bursty.runtime.errors",
+    "MixedDCMClassifier": "bursty.documents.classifiers.mix.classifier",
     "NgramClassifier": "bursty.documents.classifiers.ngram",
     "TextClassifier": "bursty.documents.classifiers.text_classifier",
     "DiscriminativeDCMClassifier": "bursty.documents.classifiers.dcm_discriminative",

@@ -21,7 +21,7 @@ def data(tmp_path):
 def model(bursty, data, tmp_path):
     result = bursty("classify", "train", data, "-o", tmp_path / "model")
     assert (result.status, result.out) == (0, "")
-    assert "dcm-discriminative, from 12 documents in 3 classes" in result.err
+    assert "dcm-mix, from 12 documents in 3 classes" in result.err
     return tmp_path / "model"
 
 
@@ -125,7 +125,7 @@ def test_word_options_are_honoured(bursty, data, tmp_path, name, options, known)
     ("options", "message"),
     [
         (("--set", "pseudocount=1"), "has no parameter 'pseudocount'; it has epochs"),
-        (("--set", "epochs=many"), "write it like epochs=8"),
+        (("--set", "epochs=many"), "write it like epochs=6"),
         (("--set", "shrinkages=0.1,2"), "from 0 to 1"),
         (("--min-count", 99), "train.csv: no word is left"),
     ],

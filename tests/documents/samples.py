@@ -29,3 +29,17 @@ TEXTS = {
 def texts_and_labels():
     pairs = [(text, label) for label, texts in TEXTS.items() for text in texts]
     return [text for text, _ in pairs], [label for _, label in pairs]
+
+
+def topical_texts(sizes, strength, seed=0, length=10):
+    """Texts and class numbers. A word is one of its class's five with probability `strength`."""
+    generator = np.random.default_rng(seed)
+    letters = np.random.default_rng(0).choice(list("abcdefghijklmnop"), (5 * len(sizes) + 100, 5))
+    words = np.array(["".join(word) for word in letters])
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    shape = len(labels), length
+    own = 5 * labels[:, None] + generator.integers(5, size=shape)
+    chosen = np.where(
+        generator.random(shape) < strength, own, generator.integers(len(words), size=shape)
+    )
+    return [" ".join(row) for row in words[chosen]], labels

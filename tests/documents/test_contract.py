@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import bursty
 from bursty import BurstyError, Vectorizer
-from bursty.documents.classifiers.registry import CLASSIFIER_MODULES, make_classifier
+from bursty.documents.classifiers.registry import CLASSIFIER_NAMES, make_classifier
 from bursty.documents.counts import as_counts
 from bursty.documents.saving import load_classifier, save_classifier
 from tests.documents.samples import COUNT_CLASSIFIERS, bursty_counts, texts_and_labels
@@ -25,7 +25,7 @@ def test_passes_scikit_learns_checks(estimator):
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 
 
-@pytest.mark.parametrize("name", CLASSIFIER_MODULES)
+@pytest.mark.parametrize("name", CLASSIFIER_NAMES)
 def test_is_exported(name):
     kind = type(make_classifier(name))
     assert getattr(bursty, kind.__name__) is kind

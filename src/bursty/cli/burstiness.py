@@ -68,7 +68,7 @@ def _run(options: argparse.Namespace) -> None:
             )
     collection = read_collection(options)
     labels = collection.labels if options.label is None else collection.required_labels("--label")
-    words = dict.fromkeys(as_counted(w, collection.vectorizer.tokenizer) for w in options.word)
+    words = dict.fromkeys(as_counted(w, collection.vectorizer.tokenizer_name) for w in options.word)
     file = "" if options.data == "-" else display_name(Path(options.data).resolve().name)
     name = options.label or file or "input"
     try:

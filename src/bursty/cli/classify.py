@@ -1,8 +1,8 @@
 """`bursty classify`: train a classifier of documents, and use it."""
 
 import argparse
-import logging
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from bursty.cli.compare import add_classify_compare
@@ -20,8 +20,8 @@ from bursty.cli.options import (
     reading,
 )
 from bursty.cli.printing import print_json, print_now
-from bursty.documents.classifiers.registry import CLASSIFIER_MODULES, DEFAULT_CLASSIFIER
-from bursty.runtime.errors import BurstyError, listing
+from bursty.documents.classifiers.registry import CLASSIFIER_NAMES, DEFAULT_CLASSIFIER, FEATURES
+from bursty.runtime.errors import BurstyError, log
 from bursty.text.tokenizers import TOKENIZERS
 
 if TYPE_CHECKING:
@@ -42,9 +42,9 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME",
-        choices=CLASSIFIER_MODULES,
+        choices=CLASSIFIER_NAMES,
         default=DEFAULT_CLASSIFIER,
-        help=f"{', '.join(CLASSIFIER_MODULES)} (default: %(default)s)",
+        help=f"{', '.join(CLASSIFIER_NAMES)} (default: %(default)s)",
     )
     parser.add_argument(
         "--set",
@@ -53,7 +53,29 @@ def add_commands(commands: Commands) -> None:
         default=[],
         help="a parameter of the model, such as pseudocount=0.1 or costs=1,10; may be repeated",
     )
-    parser.add_argument("--tokenizer", choices=TOKENIZERS, default="words", help="default: words")
+    parser.add_argument(
+        "--features",
+        metavar="NAMES",
+        default="auto",
+        help=f"some of {','.join(FEATURES)} (default: auto, all, weighted on held-out documents)",
+    )
+    weights = parser.add_mutually_exclusive_group()
+    weights.add_argument(
+        "--balance", action="store_true", help="count each class alike, however rare it is"
+    )
+    weights.add_argument(
+        "--class-weight",
+        metavar="LABEL=W",
+        type=_for_class,
+        action="append",
+        help="count a missed document of this class W times; may be repeated",
+    )
+    _add_threshold(parser)
+    parser.add_argument(
+        "--tokenizer",
+        choices=TOKENIZERS,
+        help=f"(default: words, but {DEFAULT_CLASSIFIER} reads the raw text)",
+    )
     for option, what in (("--min-count", "occurrences"), ("--min-length", "characters")):
         parser.add_argument(
             option, metavar="N", type=at_least(1), default=1, help=f"drop words of fewer {what}"
@@ -65,7 +87,7 @@ def add_commands(commands: Commands) -> None:
         actions,
         "evaluate",
         _evaluate,
-        "accuracy, macro-F1 and log-loss on labelled documents",
+        "accuracy, log-loss, and each class's precision and recall on labelled documents",
         "bursty classify evaluate reviews.model test.csv",
     )
     _add_model_and_data(parser, _LABELLED)
@@ -98,14 +120,44 @@ def add_commands(commands: Commands) -> None:
 def _add_model_and_data(parser: argparse.ArgumentParser, data: str, **details: Any) -> None:
     parser.add_argument("model", metavar="MODEL", help="a file from `bursty classify train`")
     parser.add_argument("data", metavar="DATA", help=data, **details)
+    _add_threshold(parser)
     add_json_option(parser)
     add_reading_options(parser)
+
+
+def _add_threshold(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--threshold",
+        metavar="[LABEL=]P",
+        type=_for_class,
+        action="append",
+        help="answer LABEL when its probability reaches P; may be repeated. With no LABEL: the "
+        "rarer of two classes, or every label of multi-label data",
+    )
+
+
+def _for_class(text: str) -> tuple[str, float]:
+    label, _, number = text.rpartition("=")
+    try:
+        if math.isfinite(value := float(number)):
+            return label, value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} does not end in a number; write it like spam=0.2")
+
+
+def _by_class(option: str, given: list[tuple[str, float]] | None) -> Any:
+    """A number by class; or one number, if it was given with no class."""
+    values = dict(given or [])
+    if len(values) < len(given or []) or ("" in values and len(values) > 1):
+        raise BurstyError(f"{option} is given twice for one class; give each class one value")
+    return values.get("", values or None)
 
 
 def _train(options: argparse.Namespace) -> None:
     from bursty.documents.classifiers.registry import parse_parameters
     from bursty.documents.classifiers.text_classifier import TextClassifier
-    from bursty.records.labels import note_classes
+    from bursty.records.labels import labels_to_learn, note_classes
     from bursty.records.readers import read_documents
     from bursty.runtime.outputs import check_output
     from bursty.runtime.streams import display_name
@@ -118,62 +170,78 @@ def _train(options: argparse.Namespace) -> None:
         min_count=options.min_count,
         min_length=options.min_length,
         stop_words=options.stop_words,
+        features=options.features,
+        class_weight="balanced"
+        if options.balance
+        else _by_class("--class-weight", options.class_weight),
+        threshold=_by_class("--threshold", options.threshold),
     )
-    documents = read_documents(options.data, reading(options, needs_labels=True))
+    documents = read_documents(
+        options.data, reading(options, needs_labels=True, several_labels=True)
+    )
     note_classes(documents, display_name(options.data))
     try:
-        classifier.fit(documents, [each.label for each in documents])
+        classifier.fit(documents, labels_to_learn(documents))
     except BurstyError as error:
         raise BurstyError(f"cannot train on {display_name(options.data)}: {error}") from None
     classifier.save(options.output)
-    logging.getLogger("bursty").info(
-        "wrote %s: %s, from %d documents in %d classes",
+    kind = "with %d labels, several to a document" if classifier.multi_label_ else "in %d classes"
+    log.info(
+        f"wrote %s: %s, from %d documents {kind}",
         *(options.output, options.model, len(documents), len(classifier.classes_)),
     )
+    if held := classifier.held_out_:
+        log.info(
+            "held-out %s: %.4f on %d documents; always answering the majority class gives %.4f",
+            *(held.measure, held.value, held.documents, held.baseline),
+        )
+        if not held.beats_baseline:
+            log.warning(
+                "warning: that is no better than the majority class, allowing for chance. "
+                "Check the labels and columns, or add documents%s",
+                "" if classifier.class_weight else "; to find a rare class, give --balance",
+            )
+    elif options.model == DEFAULT_CLASSIFIER:
+        log.info("no held-out estimate: each class has only one distinct document")
 
 
-def _load(path: str) -> "TextClassifier":
+def _load(options: argparse.Namespace) -> "TextClassifier":
     from bursty.documents.classifiers.text_classifier import TextClassifier
     from bursty.loading import load
 
-    model = load(path)
+    model = load(path := options.model)
     if not isinstance(model, TextClassifier):
         raise BurstyError(f"{path}: is not a classifier of text; the model comes before the text")
+    if options.threshold:
+        model.threshold = _by_class("--threshold", options.threshold)
     return model
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    import numpy as np
-
-    from bursty.evaluation.metrics import summarize
+    from bursty.evaluation.assessment import assess
     from bursty.records.readers import read_documents
 
-    classifier = _load(options.model)
-    how = reading(options, needs_labels=True, remembered=classifier.columns_)
-    documents = read_documents(options.data, how)
-    known = {str(label): number for number, label in enumerate(classifier.classes_)}
-    strangers = [each for each in documents if each.label not in known]
-    new = sorted({str(each.label) for each in strangers})
-    if len(strangers) == len(documents):
-        raise BurstyError(
-            f"{strangers[0].name}: the model has none of the labels {listing(new)}; its classes "
-            f"are {listing(list(known))}. Check the model, or name the column with --label-column"
-        )
-    if strangers:
-        logging.getLogger("bursty").warning(
-            "%s: the model has no class %s; the %d documents so labelled count as errors",
-            *(strangers[0].name, listing(new), len(strangers)),
-        )
-    numbers = known | {label: len(known) + i for i, label in enumerate(new)}
-    scores = classifier.predict_log_proba([each.text for each in documents])
-    scores = np.pad(scores, ((0, 0), (0, len(new))), constant_values=-math.inf)
-    summary = summarize(np.array([numbers[str(each.label)] for each in documents]), scores)
+    classifier = _load(options)
+    how = reading(
+        options,
+        needs_labels=True,
+        several_labels=classifier.multi_label_,
+        remembered=classifier.columns_,
+    )
+    report = assess(classifier, read_documents(options.data, how))
     if options.json:
-        print_json(summary | {"documents": len(documents)})
-        return
-    for name, value in summary.items():
-        print(f"{name:<18} {value:.4f}")
-    print(f"{'documents':<18} {len(documents)}")
+        return print_json(report)
+    classes, confusions = report.pop("classes"), report.pop("confusions", [])
+    for name, value in report.items():
+        print(f"{name:<18} {value:{'.4f' if isinstance(value, float) else ''}}")
+    width = max(map(len, [*classes, "class"]))
+    print(f"\n{'class':<{width}}  precision  recall      f1  support")
+    for label, own in classes.items():
+        shares = f"{own['precision']:9.4f}  {own['recall']:6.4f}  {own['f1']:6.4f}"
+        print(f"{label:<{width}}  {shares}  {own['support']:7}")
+    print("\nmain confusions\n" if confusions else "", end="")
+    for each in confusions:
+        print(f"{each['documents']:7}  {each['label']} taken for {each['predicted']}")
 
 
 def _predict(options: argparse.Namespace) -> None:
@@ -183,7 +251,7 @@ def _predict(options: argparse.Namespace) -> None:
     from bursty.records.writers import writing_records
 
     check_destination(options, [options.data])
-    classifier = _load(options.model)
+    classifier = _load(options)
     to_file = options.output is not None
     how = reading(
         options,
@@ -201,28 +269,32 @@ def _predict(options: argparse.Namespace) -> None:
     classes = list(map(str, classifier.classes_))
     header = "document\tlabel\tprobability\n"
     for batch in batches:
-        rows = zip(
-            (each.name for each in batch.documents), map(str, batch.labels), batch.best, strict=True
-        )
+        names = (each.name for each in batch.documents)
+        if classifier.multi_label_:
+            labels: Iterable[Any] = (list(map(str, own)) for own in batch.labels)
+        else:
+            labels = map(str, batch.labels)
+        rows = zip(names, labels, batch.best, strict=True)
         if options.json:
             for (name, label, best), row in zip(rows, batch.probabilities, strict=True):
+                every = dict(zip(classes, row.tolist(), strict=True))
                 answer = {"document": name, "label": label, "probability": best}
-                print(
-                    to_json(
-                        answer | {"probabilities": dict(zip(classes, row.tolist(), strict=True))}
-                    )
-                )
+                print(to_json(answer | {"probabilities": every}))
             print_now("")
+            continue
+        if classifier.multi_label_:
+            spelt = ((n, "|".join(own), "|".join(f"{p:.4f}" for p in b)) for n, own, b in rows)
         else:
-            cells = ((*map(spreadsheet_text, texts), f"{best:.4f}") for *texts, best in rows)
-            print_now(header + delimited_lines(cells, "\t"))
-            header = ""
+            spelt = ((name, label, f"{best:.4f}") for name, label, best in rows)
+        cells = ((spreadsheet_text(name), spreadsheet_text(own), p) for name, own, p in spelt)
+        print_now(header + delimited_lines(cells, "\t"))
+        header = ""
 
 
 def _explain(options: argparse.Namespace) -> None:
     from bursty.records.readers import read_documents
 
-    classifier = _load(options.model)
+    classifier = _load(options)
     if options.data is None:
         refuse_reading_options(options, "DATA")
         top_words = classifier.top_words(options.top)
@@ -232,8 +304,16 @@ def _explain(options: argparse.Namespace) -> None:
             print(*(f"{label}: {' '.join(words)}" for label, words in top_words.items()), sep="\n")
         return
     documents = read_documents(options.data, reading(options, remembered=classifier.columns_))
-    explanations = classifier.explain_each(each.text for each in documents)
-    for document, why in zip(documents, explanations, strict=True):
+    if classifier.multi_label_:
+        explained: Iterable[Any] = (
+            (document, classifier.explain(document.text, label))
+            for batch in classifier.predict_batches(documents)
+            for document, labels in zip(batch.documents, batch.labels, strict=True)
+            for label in labels or [None]
+        )
+    else:
+        explained = zip(documents, classifier.explain_each(d.text for d in documents), strict=True)
+    for document, why in explained:
         shown = why.words[: options.top]
         if options.json:
             words = [each._asdict() for each in shown]

@@ -13,8 +13,8 @@ class ClassWords(NamedTuple):
     """Words of one class, with how many documents have each: `inside` it, and `everywhere`."""
 
     label: int
-    size: int
-    others: int
+    size: float
+    others: float
     """How many documents are outside the class."""
     words: Array
     inside: Array

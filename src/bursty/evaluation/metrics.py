@@ -3,6 +3,8 @@
 `labels` are class numbers, and `log_probabilities` natural logarithms, [documents, classes].
 """
 
+from collections import Counter
+
 import numpy as np
 
 from bursty.runtime.arrays import Array
@@ -51,3 +53,31 @@ def calibration_error(labels: Array, log_probabilities: Array) -> float:
     """Expected calibration error: the gap between confidence and accuracy, averaged over bins."""
     _, confidence, correct = calibration_bins(labels, log_probabilities)
     return float(np.abs(confidence - correct).sum() / len(labels))
+
+
+def by_class(truth: Array, said: Array) -> dict[str, Array]:
+    """Precision, recall, F1 and support, from masks of [documents, classes]. 0 / 0 counts as 0."""
+    right, support, answers = (truth & said).sum(axis=0), truth.sum(axis=0), said.sum(axis=0)
+    return {
+        "precision": right / np.maximum(answers, 1),
+        "recall": right / np.maximum(support, 1),
+        "f1": 2 * right / np.maximum(support + answers, 1),
+        "support": support,
+    }
+
+
+def summarize_sets(truth: Array, said: Array) -> dict[str, float]:
+    """From masks of [documents, classes]. A document is right if its whole set of labels is."""
+    occur = (truth | said).any(axis=0)
+    return {
+        "accuracy": float((truth == said).all(axis=1).mean()),
+        "micro_f1": float(by_class(truth.reshape(-1, 1), said.reshape(-1, 1))["f1"][0]),
+        "macro_f1": float(by_class(truth, said)["f1"][occur].sum() / max(occur.sum(), 1)),
+    }
+
+
+def main_confusions(labels: Array, predicted: Array, most: int = 10) -> list[tuple[int, int, int]]:
+    """The commonest errors: the true class, the predicted one, and how many documents."""
+    wrong = labels != predicted
+    errors = Counter(zip(labels[wrong].tolist(), predicted[wrong].tolist(), strict=True))
+    return [(*pair, count) for pair, count in errors.most_common(most)]

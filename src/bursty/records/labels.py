@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence, Set
 from itertools import chain
+from typing import Any
 
 from bursty.records.cells import plain_name
 from bursty.records.document import Document, Reading
@@ -63,6 +64,15 @@ def refuse_joined_labels(labels: Set[str], name: str) -> None:
                     Remedy("label_separator", separator, "if a document can have several"),
                     Remedy("label_separator", NO_SEPARATOR, "if it is one class"),
                 )
+
+
+def labels_to_learn(documents: Sequence[Document]) -> list[Any]:
+    """Each document's label; or, if any has several, each document's list of them."""
+    if any(document.several for document in documents):
+        return [list(document.labels) for document in documents]
+    if bare := next((document for document in documents if document.label is None), None):
+        raise BurstyError(f"{bare.name} has no label; give it one, or remove it")
+    return [document.label for document in documents]
 
 
 def note_classes(documents: Sequence[Document], name: str) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from numbers import Integral
 from typing import NamedTuple
 
 log = logging.getLogger("bursty")
@@ -34,6 +35,11 @@ class NeedsSetting(BurstyError):
 
     def __str__(self) -> str:
         return self.message(lambda remedy: f"{remedy.setting}={remedy.value!r}")
+
+
+def check_whole(name: str, value: object) -> None:
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise BurstyError(f"{name} must be a whole number from 1 up, not {value!r}")
 
 
 def listing(items: Sequence[object], most: int = 8) -> str:

@@ -8,8 +8,13 @@ from scipy.sparse import csr_matrix
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.jit import kernel
-from bursty.text.store import TokenStore
+from bursty.text.store import TokenStore, tokenize
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
+
+NO_WORD_LEFT = (
+    "no word is left to count: the documents are empty, or min_count, min_length and stop_words "
+    "remove every word"
+)
 
 
 def count_matrix(store: TokenStore, columns: Array | None = None) -> csr_matrix:
@@ -49,6 +54,13 @@ def _count(
             counts[entry] = tally[indices[entry]]
             tally[indices[entry]] = 0
         rows[document + 1] = size
+
+
+def stop_list(stop_words: str | Iterable[str] | None, tokenizer: str) -> str | Iterable[str] | None:
+    """A list of stop words, as the tokenizer spells them."""
+    if stop_words is None or isinstance(stop_words, str):
+        return stop_words
+    return tokenize(stop_words, tokenizer).vocabulary.words
 
 
 def choose_columns(

@@ -1,6 +1,6 @@
 """Finding identical documents, which must stay on one side of a split."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -9,9 +9,9 @@ import numpy as np
 from bursty.runtime.arrays import Array
 
 
-def first_copies(contents: Iterable[bytes]) -> Array:
+def first_copies(contents: Iterable[Hashable]) -> Array:
     """For each item, the position of the first that equals it."""
-    first: dict[bytes, int] = {}
+    first: dict[Hashable, int] = {}
     return np.array([first.setdefault(content, i) for i, content in enumerate(contents)], int)
 
 

@@ -1,9 +1,9 @@
 """Refusing what can be iterated over, and yet is not a list of texts."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeVar
+from typing import TypeGuard, TypeVar
 
-from bursty.records.document import Document
+from bursty.records.document import PAUSE, Document, joined
 from bursty.runtime.errors import BurstyError
 
 Text = TypeVar("Text")
@@ -29,3 +29,16 @@ def as_documents(texts: Iterable[object]) -> Iterator[Document]:
         if not isinstance(text, str | Document):
             raise not_a_text(number, text)
         yield Document(text) if isinstance(text, str) else text
+
+
+def is_plain(texts: object) -> TypeGuard[list[str]]:
+    """Whether they are a list of strings already. It is quick for one text, and for many."""
+    if type(texts) is not list:
+        return False
+    return type(texts[0]) is str if len(texts) == 1 else set(map(type, texts)) <= {str}
+
+
+def plain_texts(texts: Iterable[object]) -> list[str]:
+    if is_plain(texts):
+        return texts
+    return [each.text for each in joined(as_documents(texts)) if each is not PAUSE]

@@ -82,12 +82,16 @@ class CountClassifier(Classifier):
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any) -> Self:
+        counts, y = self._checked(X, y)
+        self._fit(counts, self._number_classes(y, counts.shape[0]))
+        return self
+
+    def _checked(self, X: Any, y: Any, reset: bool = True) -> tuple[Counts, Array]:
         # Before scikit-learn sees them: beside strings, it would turn NaN into the class "nan".
         if isinstance(y, list | tuple):
             _refuse_missing(y)
-        X, y = validate_data(self, X, y, accept_sparse="csr")
-        self._fit(as_counts(X), self._number_classes(y, X.shape[0]))
-        return self
+        X, y = validate_data(self, X, y, accept_sparse="csr", reset=reset)
+        return as_counts(X), y
 
     def class_scores(self, X: Any) -> Array:
         check_is_fitted(self)
@@ -130,6 +134,19 @@ def _refuse_missing(labels: Any) -> None:
                 f"the label at position {position} is missing (None or NaN); "
                 "give that document one, or remove it"
             )
+
+
+def checked_weights(sample_weight: Any, n_documents: int) -> Array:
+    if sample_weight is None:
+        return np.ones(n_documents)
+    weights = np.array(sample_weight, np.float64)
+    if weights.shape != (n_documents,):
+        raise BurstyError(
+            f"give one weight for each of the {n_documents} documents, not shape {weights.shape}"
+        )
+    if not (np.all((weights >= 0) & (weights < math.inf)) and weights.any()):
+        raise BurstyError("sample weights must be finite, from 0 up, and not all zero")
+    return weights
 
 
 def log_priors(labels: Array) -> Array:

@@ -4,37 +4,37 @@ import numpy as np
 from sklearn.naive_bayes import ComplementNB
 
 from bursty.documents.classifiers.base import LinearClassifier, check_smoothing
+from bursty.documents.classifiers.counting import CountingClassifier, from_totals
 from bursty.documents.classifiers.tfidf import unit_tfidf
 from bursty.documents.counts import Counts, document_frequencies
 from bursty.runtime.arrays import Array
 
 
-class ComplementClassifier(LinearClassifier):
+class ComplementClassifier(CountingClassifier):
     """`complement`: the class whose complement fits worst. It is scikit-learn's ComplementNB."""
 
-    _normalises_weights = False
+    def _estimate(self) -> None:
+        model = from_totals(ComplementNB(alpha=self.pseudocount), self.totals_)
+        self.weights_ = np.asfortranarray(model.feature_log_prob_)
+        self.bias_ = np.zeros(len(self.classes_))
+
+
+class TWCNBClassifier(LinearClassifier):
+    """`twcnb`: the same on log(1 + x) times idf, in rows of length 1, with normalised weights."""
 
     def __init__(self, pseudocount: float = 1.0) -> None:
         self.pseudocount = pseudocount
 
     def _fit(self, counts: Counts, labels: Array) -> None:
         check_smoothing("pseudocount", self.pseudocount)
-        # A single word has probability 1 everywhere, and weights of 0 cannot be normalised.
-        norm = self._normalises_weights and counts.shape[1] > 1
-        model = ComplementNB(alpha=self.pseudocount, norm=norm).fit(self._features(counts), labels)
-        self.weights_ = np.asfortranarray(model.feature_log_prob_)
-        self.bias_ = np.zeros(len(self.classes_))
-
-
-class TWCNBClassifier(ComplementClassifier):
-    """`twcnb`: the same on log(1 + x) times idf, in rows of length 1, with normalised weights."""
-
-    _normalises_weights = True
-
-    def _fit(self, counts: Counts, labels: Array) -> None:
         frequencies = document_frequencies(counts)
         self.idf_ = np.log(counts.shape[0] / np.maximum(frequencies, 1)) * (frequencies > 0)
-        super()._fit(counts, labels)
+        # A single word has probability 1 everywhere, and weights of 0 cannot be normalised.
+        model = ComplementNB(alpha=self.pseudocount, norm=counts.shape[1] > 1)
+        self.weights_ = np.asfortranarray(
+            model.fit(self._features(counts), labels).feature_log_prob_
+        )
+        self.bias_ = np.zeros(len(self.classes_))
 
     def _features(self, counts: Counts) -> Counts:
         return unit_tfidf(counts, np.log1p(counts.data), self.idf_)

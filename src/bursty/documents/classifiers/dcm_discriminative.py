@@ -13,7 +13,7 @@ from bursty.documents.classifiers.tuning import Choice, check_candidates, check_
 from bursty.documents.counts import Counts, class_totals, presence, used_columns
 from bursty.documents.dcm_score import sequence_log_probabilities
 from bursty.runtime.arrays import Array
-from bursty.runtime.errors import BurstyError
+from bursty.runtime.errors import check_whole
 from bursty.runtime.parallel import ordered_map
 
 # One set of constants for all corpora, chosen on parts held out of eighteen training sets.
@@ -55,8 +55,7 @@ class DiscriminativeDCMClassifier(PolyaClassifier):
         self.random_state = random_state
 
     def _fit(self, counts: Counts, labels: Array) -> None:
-        if not isinstance(self.epochs, int | np.integer) or self.epochs < 1:
-            raise BurstyError(f"epochs must be a whole number from 1 up, not {self.epochs!r}")
+        check_whole("epochs", self.epochs)
         check_candidates("shrinkages", self.shrinkages, lambda a: 0 <= a <= 1, "from 0 to 1")
         check_seed(self.random_state)
         jobs: list[Callable[[Counts, Array], Any]] = [self._train, self._tune]

@@ -8,9 +8,12 @@ from bursty.documents.counts import Counts
 from bursty.documents.telling_words import ClassWords, telling_words
 from bursty.runtime.arrays import Array
 
+MAX_TOP_WORDS = 1000
+
 
 class Evidence(NamedTuple):
     word: str
+    """A word, or a phrase."""
     occurrences: int
     weight: float
     """What the word adds to the log odds of the chosen class against the runner-up, in nats."""

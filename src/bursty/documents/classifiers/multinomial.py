@@ -5,20 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
-from bursty.documents.classifiers.base import LinearClassifier, check_smoothing, log_priors
+from bursty.documents.classifiers.base import LinearClassifier, log_priors
+from bursty.documents.classifiers.counting import CountingClassifier, from_totals
 from bursty.documents.classifiers.tuning import check_candidates, grid_search
 from bursty.documents.counts import Counts, class_totals, used_columns
 from bursty.runtime.arrays import Array
 
 
-class MultinomialClassifier(LinearClassifier):
+class MultinomialClassifier(CountingClassifier):
     """`multinomial`: scikit-learn's MultinomialNB, with add-one smoothing by default."""
 
-    def __init__(self, pseudocount: float = 1.0) -> None:
-        self.pseudocount = pseudocount
-
-    def _fit(self, counts: Counts, labels: Array) -> None:
-        self.weights_, self.bias_ = _fit_multinomial(counts, labels, self.pseudocount)
+    def _estimate(self) -> None:
+        model = from_totals(MultinomialNB(alpha=self.pseudocount), self.totals_)
+        self.weights_ = np.asfortranarray(model.feature_log_prob_)
+        # A class of which no batch has had a document yet is never the answer.
+        with np.errstate(divide="ignore"):
+            self.bias_ = np.log(self.sizes_) - np.log(self.sizes_.sum())
 
 
 class TunedMultinomialClassifier(LinearClassifier):
@@ -39,7 +41,8 @@ class TunedMultinomialClassifier(LinearClassifier):
         check_candidates("pseudocounts", self.pseudocounts, lambda a: 0 < a < np.inf, "above 0")
         best = grid_search(self.pseudocounts, self._trial, counts, labels, seed=self.random_state)
         self.pseudocount_ = best.value
-        self.weights_, self.bias_ = _fit_multinomial(counts, labels, self.pseudocount_)
+        model = MultinomialClassifier(self.pseudocount_).fit(counts, labels)
+        self.weights_, self.bias_ = model.weights_, model.bias_
 
     def _trial(self, counts: Counts, labels: Array, held: Counts) -> Iterator[Array]:
         """Scores by pseudocount. MultinomialNB would count again for each."""
@@ -49,9 +52,3 @@ class TunedMultinomialClassifier(LinearClassifier):
         for pseudocount in self.pseudocounts:
             weights = np.log((totals + pseudocount) / (sizes + pseudocount * counts.shape[1]))
             yield tested @ weights + log_priors(labels)
-
-
-def _fit_multinomial(counts: Counts, labels: Array, pseudocount: float) -> tuple[Array, Array]:
-    check_smoothing("pseudocount", pseudocount)
-    model = MultinomialNB(alpha=pseudocount).fit(counts, labels)
-    return np.asfortranarray(model.feature_log_prob_), model.class_log_prior_

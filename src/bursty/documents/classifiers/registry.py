@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # name: (module in this package, class)
 _CLASSIFIERS = {
+    "dcm-mix": ("mix.classifier", "MixedDCMClassifier"),
     "multinomial": ("multinomial", "MultinomialClassifier"),
     "multinomial-tuned": ("multinomial", "TunedMultinomialClassifier"),
     "complement": ("complement", "ComplementClassifier"),
@@ -22,10 +23,17 @@ _CLASSIFIERS = {
     "ngram": ("ngram", "NgramClassifier"),
     "svm": ("svm", "SVMClassifier"),
 }
-CLASSIFIER_MODULES = {name: f"{__package__}.{home}" for name, (home, _) in _CLASSIFIERS.items()}
-DEFAULT_CLASSIFIER = "dcm-discriminative"
+_MODULES = {name: f"{__package__}.{home}" for name, (home, _) in _CLASSIFIERS.items()}
+CLASSIFIER_NAMES = tuple(_CLASSIFIERS)
+DEFAULT_CLASSIFIER = "dcm-mix"
+CLASSIFIER_MODULES = {name: _MODULES[name] for name in _MODULES if name != DEFAULT_CLASSIFIER}
+"""Those that read words. The default reads raw text."""
 SEQUENCE_CLASSIFIERS = frozenset({"ngram"})
 """Those that read texts or a TokenStore in place of counts."""
+PRIORLESS_CLASSIFIERS = frozenset({"complement", "twcnb", "dcm-complement"})
+FEATURES = ("words", "phrases", "openings", "characters")
+TEXT_SETTINGS = ("features", "tokenizer", "min_count", "min_length", "stop_words")
+"""These are the whole model's, and have options of their own."""
 
 
 def make_classifier(name: str, **parameters: Any) -> "Classifier":
@@ -34,9 +42,7 @@ def make_classifier(name: str, **parameters: Any) -> "Classifier":
         raise BurstyError(
             f"no classifier is called {name!r}; choose from {', '.join(_CLASSIFIERS)}"
         )
-    estimator: Classifier = getattr(
-        import_module(CLASSIFIER_MODULES[name]), _CLASSIFIERS[name][1]
-    )()
+    estimator: Classifier = getattr(import_module(_MODULES[name]), _CLASSIFIERS[name][1])()
     estimator.set_params(**parameters)
     return estimator
 
@@ -44,21 +50,28 @@ def make_classifier(name: str, **parameters: Any) -> "Classifier":
 def classifier_name(estimator: object) -> str:
     kind = type(estimator)
     for name, (_, title) in _CLASSIFIERS.items():
-        if (CLASSIFIER_MODULES[name], title) == (kind.__module__, kind.__name__):
+        if (_MODULES[name], title) == (kind.__module__, kind.__name__):
             return name
     raise BurstyError(f"{kind.__name__} is not one of bursty's classifiers")
 
 
+def own_parameters(estimator: "Classifier") -> dict[str, Any]:
+    parameters = estimator.get_params()
+    return {name: value for name, value in parameters.items() if name not in TEXT_SETTINGS}
+
+
 def parse_parameters(name: str, assignments: list[str]) -> dict[str, Any]:
     """`NAME=VALUE` strings as parameters of a classifier, each of its default's type."""
-    defaults = make_classifier(name).get_params()
-    # The tokenizer is the whole model's, and has an option of its own.
-    defaults.pop("tokenizer", None)
+    defaults = own_parameters(make_classifier(name))
     parameters = {}
     for assignment in assignments:
         key, _, text = assignment.partition("=")
         if key not in defaults:
-            raise BurstyError(f"{name} has no parameter {key!r}; it has {', '.join(defaults)}")
+            others = [each for each in _CLASSIFIERS if key in own_parameters(make_classifier(each))]
+            raise BurstyError(
+                f"{name} has no parameter {key!r}; it has {', '.join(defaults)}"
+                + (f". Models that have it: {', '.join(others)}" if others else "")
+            )
         if key in parameters:
             raise BurstyError(f"the parameter {key} is set twice; give it one value")
         kind = type(defaults[key])

@@ -82,8 +82,14 @@ def inner_folds(
     Every training part has every class, so a class of one document is never held out. Tiny data
     may give fewer folds than were asked for, or none.
     """
+    return stratified_folds(first_equal_rows(counts), labels, folds, seed)
+
+
+def stratified_folds(
+    groups: Array, labels: Array, folds: int, seed: int | None
+) -> Iterator[tuple[Array, Array]]:
+    """`inner_folds`, given each document's first copy."""
     check_seed(seed)
-    groups = first_equal_rows(counts)
     dealt = Strata(labels, groups, favour_small=False).deal(folds, np.random.default_rng(seed))
     for fold in range(folds):
         held = dealt == fold

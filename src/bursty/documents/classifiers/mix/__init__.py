@@ -1,0 +1,1 @@
+"""`dcm-mix`, the default: DCMs on several families of features, mixed on held-out text."""
