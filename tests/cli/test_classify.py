@@ -72,7 +72,7 @@ def test_explain(bursty, model, tmp_path):
     (why,) = records(bursty("classify", "explain", model, tmp_path / "new.txt", "--json"))
     assert (why["label"], why["words"][0]["word"]) == ("fruit", "pear")
     out = bursty("classify", "explain", model, tmp_path / "new.txt", "--top", 1).out
-    assert "pear x2" in out and "(2 more)" in out
+    assert "pear x2" in out and "(3 more)" in out
     (top,) = records(bursty("classify", "explain", model, "--top", 1, "--json"))
     assert (top["007"], top["Wetter"]) == (["saw"], ["regen"])
     assert bursty("classify", "explain", model, "--top", 5000).status == 1
@@ -126,7 +126,7 @@ def test_word_options_are_honoured(bursty, data, tmp_path, name, options, known)
     [
         (("--set", "pseudocount=1"), "has no parameter 'pseudocount'; it has epochs"),
         (("--set", "epochs=many"), "write it like epochs=6"),
-        (("--set", "shrinkages=0.1,2"), "from 0 to 1"),
+        (("--model", "dcm-discriminative", "--set", "shrinkages=0.1,2"), "from 0 to 1"),
         (("--min-count", 99), "train.csv: no word is left"),
     ],
 )
