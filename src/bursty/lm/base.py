@@ -1,15 +1,16 @@
 """What every language model offers, given its token scores and its next-word distribution."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 
-from bursty.lm.perplexity import Evaluation, sums_between
-from bursty.records.document import Columns, Document
+from bursty.lm.perplexity import Evaluation, Totals, perplexity, sums_between
+from bursty.lm.state import HistoryState, State
+from bursty.records.document import Columns
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError, NotFittedError
@@ -38,6 +39,16 @@ class Scored(NamedTuple):
     """log10 p at each position of `encoded.tokens`."""
     unfinished: Array
     """The tokens so far of a document that the batch does not close."""
+    eos: bool
+    """Whether `</s>` counts."""
+
+    def sums(self) -> Array:
+        """[text or line, 3]: log10 probability, scored tokens and unknown words."""
+        bounds = np.append(0, self.encoded.ends)
+        sentences = np.diff(np.searchsorted(np.flatnonzero(self.encoded.tokens == BOS), bounds))
+        tokens = np.diff(bounds) - sentences * (1 if self.eos else 2)
+        oov = np.diff(np.searchsorted(self.encoded.unknown, bounds))
+        return np.column_stack([sums_between(self.scores, bounds), tokens, oov])
 
 
 class LanguageModel(ABC):
@@ -45,7 +56,7 @@ class LanguageModel(ABC):
 
     vocabulary: Vocabulary
     tokenizer: str
-    follows_documents: ClassVar[bool] = True
+    follows_documents: bool = True
     """Whether a score can depend on earlier sentences, so that documents must be scored whole."""
     columns: Columns | None = None
     """Those of the table that it was trained on."""
@@ -73,6 +84,40 @@ class LanguageModel(ABC):
     @classmethod
     @abstractmethod
     def from_stored(cls, stored: storage.Stored) -> Self: ...
+
+    def start(self, bos: bool = True) -> State:
+        """The state at the start of a document. A kind of model may have a faster one."""
+        return HistoryState(self, [BOS] if bos else [BOS, UNK])
+
+    def _draw(self, history: tuple[int, ...], generator: np.random.Generator) -> int:
+        """For a HistoryState: a word from `distribution`, which a model may find more quickly."""
+        return State.draw(HistoryState(self, history), generator)
+
+    def log10_of_fragments(self, store: TokenStore) -> Array:
+        """As `log10_probabilities`, where each sentence may have begun earlier.
+
+        A model that cannot do without a context reads it as following an unknown word.
+        """
+        places = np.flatnonzero(store.tokens == BOS) + 1
+        longer = replace(
+            store,
+            tokens=np.insert(store.tokens, places, UNK),
+            documents=store.documents + np.searchsorted(places, store.documents, "right"),
+            unknown=store.unknown + np.searchsorted(places, store.unknown, "right"),
+        )
+        return np.delete(self.log10_probabilities(longer), places + np.arange(len(places)))
+
+    def log10_unigrams(self) -> Array:
+        """log10 p of each word id with no context."""
+        return self.backoff.probabilities[0]
+
+    def _scorer(self, bos: bool) -> Callable[[TokenStore], Array]:
+        return self.log10_probabilities if bos else self.log10_of_fragments
+
+    def store_of(self, ids: Sequence[int]) -> TokenStore:
+        """One document, of sentences written `<s> ... </s>`."""
+        bounds = np.array([0, len(ids)])
+        return TokenStore(np.array(ids, np.int32), bounds, self.vocabulary, self.tokenizer)
 
     def __getattr__(self, name: str) -> object:
         if name in self._learnt:
@@ -110,6 +155,8 @@ class LanguageModel(ABC):
         by_line: bool = False,
         filtering: bool = False,
         before: Array = _NO_TOKENS,
+        bos: bool = True,
+        eos: bool = True,
     ) -> Scored:
         """`before` holds the tokens of the batch's first document that came earlier."""
         spellings = number_spellings(batch.texts)
@@ -125,14 +172,16 @@ class LanguageModel(ABC):
         store = TokenStore(
             tokens, documents, self.vocabulary, self.tokenizer, encoded.unknown + len(before)
         )
-        scores = self.log10_probabilities(store)
+        scores = self._scorer(bos)(store)
         if filtering:
-            self._charge_for_unknown_words(store, scores)
-        return Scored(batch, encoded, scores[len(before) :], tokens[bounds[-1] :])
+            self._charge_for_unknown_words(store, scores, bos)
+        if not eos:
+            scores[tokens == EOS] = 0
+        return Scored(batch, encoded, scores[len(before) :], tokens[bounds[-1] :], eos)
 
-    def _charge_for_unknown_words(self, store: TokenStore, scores: Array) -> None:
+    def _charge_for_unknown_words(self, store: TokenStore, scores: Array, bos: bool) -> None:
         """Where `<unk>` was common in training, gibberish would be likelier than real text."""
-        unknown, alone = store.tokens == UNK, self.backoff.probabilities[0]
+        unknown, alone = store.tokens == UNK, self.log10_unigrams()
         known = FIRST_WORD + np.flatnonzero(np.isfinite(alone[FIRST_WORD:]))
         if not unknown.any() or not len(known):
             return
@@ -140,14 +189,16 @@ class LanguageModel(ABC):
         most = alone[rarest]
         if alone[UNK] > most:
             instead = replace(store, tokens=np.where(unknown, np.int32(rarest), store.tokens))
-            most = np.minimum(most, self.log10_probabilities(instead)[unknown])
+            most = np.minimum(most, self._scorer(bos)(instead)[unknown])
         scores[unknown] = np.minimum(scores[unknown], most)
 
-    def stream(self, texts: Texts, summarise: Callable[[Scored], T]) -> Iterator[T]:
+    def stream(
+        self, texts: Texts, summarise: Callable[[Scored], T], bos: bool = True, eos: bool = True
+    ) -> Iterator[T]:
         """Score `texts` a batch at a time over the threads, and yield a summary of each batch."""
 
         def score(batch: Batch) -> tuple[T, int]:
-            part = self.score_batch(batch)
+            part = self.score_batch(batch, bos=bos, eos=eos)
             return summarise(part), part.encoded.markers
 
         parts = _whole_documents(batches(texts)) if self.follows_documents else batches(texts)
@@ -175,49 +226,70 @@ class LanguageModel(ABC):
     def perplexity(self, corpus: Corpus) -> float:
         return self.evaluate(corpus).perplexity
 
-    @overload
-    def score(self, text: str) -> float: ...  # type: ignore[overload-overlap]
-    @overload
-    def score(self, text: Iterable[str]) -> Array: ...
-    def score(self, text: str | Iterable[str]) -> float | Array:
-        """log10 p of a document, its `</s>` included; or an array of them for several."""
-        return float(self.score_each([text])[0]) if isinstance(text, str) else self.score_each(text)
-
-    def score_each(self, documents: Iterable[str | Document] | Path) -> Array:
-        def by_text(part: Scored) -> tuple[Array, list[int]]:
-            return sums_between(part.scores, np.append(0, part.encoded.ends)), part.batch.closing
-
-        sums, ends, seen = [np.zeros(0)], [np.zeros(1, np.int64)], 0
-        for texts, closing in self.stream(documents_of(documents, self.columns), by_text):
-            sums.append(texts)
+    def evaluate_each(self, texts: Texts | Path, bos: bool = True, eos: bool = True) -> Totals:
+        """Each document's log10 probability, perplexity, tokens and unknown words, as arrays."""
+        sums, ends, seen = [np.zeros((0, 3))], [np.zeros(1, np.int64)], 0
+        for own, closing in self.stream(
+            documents_of(texts, self.columns),
+            lambda part: (part.sums(), part.batch.closing),
+            bos,
+            eos,
+        ):
+            sums.append(own)
             ends.append(np.array(closing, np.int64) + seen + 1)
-            seen += len(texts)
-        return sums_between(np.concatenate(sums), np.concatenate(ends))
+            seen += len(own)
+        bounds = np.concatenate(ends)
+        columns = [sums_between(column, bounds) for column in np.concatenate(sums).T]
+        return self.totals(np.column_stack(columns), bos, eos)
+
+    def totals(self, sums: Array, bos: bool = True, eos: bool = True) -> Totals:
+        """From `Scored.sums`. A text with no words is an empty sentence."""
+        scores, (tokens, oov) = sums[:, 0].copy(), sums[:, 1:].T.astype(np.int64)
+        if eos and (is_empty := tokens == 0).any():
+            scores[is_empty], tokens[is_empty] = self.empty_sentence(bos), 1
+        return Totals(scores, perplexity(scores, tokens), tokens, oov)
+
+    def empty_sentence(self, bos: bool = True) -> float:
+        """log10 p of `</s>` alone."""
+        return float(self._scorer(bos)(self.store_of([BOS, EOS]))[1])
+
+    @overload
+    def score(self, text: str, bos: bool = True, eos: bool = True) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def score(self, text: Texts, bos: bool = True, eos: bool = True) -> Array: ...
+    def score(self, text: Texts, bos: bool = True, eos: bool = True) -> float | Array:
+        """log10 p of a document; or an array of them for several.
+
+        Without `bos`, a line may begin in mid-sentence. Without `eos`, its `</s>` is not scored.
+        """
+        if isinstance(text, str):
+            return float(self.evaluate_each([text], bos, eos).log10_probability[0])
+        return self.evaluate_each(text, bos, eos).log10_probability
 
     def score_tokens(self, text: str) -> list[tuple[str, float]]:
         """(token, log10 p) for each word and `</s>` of a document; `<unk>` for an unknown word."""
-        store = self.tokenize([text])
+        store = self.tokenize([text]).with_empty_sentences()
         pairs = zip(store.tokens.tolist(), self.log10_probabilities(store).tolist(), strict=True)
-        return [(self.vocabulary.words[word], score) for word, score in pairs if word != BOS]
-
-    def next(self, context: str = "", top: int = 10) -> dict[str, float]:
-        """The `top` likeliest words (0 for all) after `context`, whose last line is unfinished."""
-        if top < 0:
-            raise BurstyError(f"top must be 0 (all words) or more, not {top}")
-        probabilities = self.distribution(self._context_ids(context))
-        candidates = np.delete(np.arange(len(probabilities)), BOS)
-        if 0 < top < len(candidates):
-            least = np.partition(probabilities[candidates], -top)[-top]
-            candidates = candidates[probabilities[candidates] >= least]
-        ranked = candidates[np.argsort(-probabilities[candidates], kind="stable")][: top or None]
         words = self.vocabulary.words
-        return {words[word]: float(probabilities[word]) for word in ranked.tolist()}
+        return [(words[word], score) for word, score in pairs if word != BOS]
 
-    def _context_ids(self, context: str) -> Array:
+    def state(self, context: str = "", bos: bool = True) -> State:
+        """The state after `context`, the document so far, whose last line is unfinished."""
+        return self.start(bos).after(self._context_ids(context)[1:])
+
+    def next(
+        self, context: str = "", top: int = 10, prefix: str = "", markers: bool = True
+    ) -> dict[str, float]:
+        """`State.next` after `context`."""
+        return self.state(context).next(top, prefix, markers)
+
+    def _context_ids(self, context: str) -> list[int]:
         if not isinstance(context, str):
             raise BurstyError(f"the context must be a str, not {context!r:.40}")
+        if not context:
+            return [BOS]
         # Tokenize as if one more word followed: that opens a sentence wherever one is due.
-        ids = self.tokenize([f"{context} {MARKERS[UNK]}"]).tokens[:-2]
+        ids: list[int] = self.tokenize([f"{context} {MARKERS[UNK]}"]).tokens[:-2].tolist()
         ends_in_space = context[-1:].isspace() or context.endswith(SPACE)
         if self.tokenizer == "characters" and ids[-1] != BOS and not ends_in_space:
             return ids[:-1]
@@ -228,26 +300,20 @@ class LanguageModel(ABC):
     ) -> list[str]:
         """`n` sentences of one document, each begun with `context`, up to `max_length` long."""
         generator = np.random.default_rng(seed)
-        opening = self._context_ids(context).tolist()
-        begun = len(opening) - opening[::-1].index(BOS) - 1
-        history, opening = opening[:begun], opening[begun:]
-        words = self.vocabulary.words
-        sentences = []
+        ids = self._context_ids(context)
+        begun = len(ids) - ids[::-1].index(BOS)
+        state, words, sentences = self.start().after(ids[1:begun]), self.vocabulary.words, []
         for _ in range(n):
-            start = len(history)
-            history += opening
+            sentence = ids[begun:]
+            state = state.after(sentence)
             for _ in range(max_length):
-                if (word := self._draw(history, generator)) == EOS:
+                if (word := state.draw(generator)) == EOS:
                     break
-                history.append(word)
-            tokens = [words[word] for word in history[start + 1 :]]
-            sentences.append(join_tokens(tokens, self.tokenizer))
-            history.append(EOS)
+                sentence.append(word)
+                state = state.after([word])
+            sentences.append(join_tokens([words[word] for word in sentence], self.tokenizer))
+            state = state.after([EOS])
         return sentences
-
-    def _draw(self, history: list[int], generator: np.random.Generator) -> int:
-        cumulative = np.cumsum(self.distribution(np.array(history, np.int32)))
-        return int(np.searchsorted(cumulative, generator.random() * cumulative[-1], side="right"))
 
 
 def no_arpa_form(path: PathLike) -> BurstyError:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import astuple, dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,6 +41,15 @@ class Evaluation:
     @property
     def perplexity_known(self) -> float:
         return float(perplexity(self.log10_probability_known, self.tokens - self.oov))
+
+
+class Totals(NamedTuple):
+    """An entry for each of some texts."""
+
+    log10_probability: Array
+    perplexity: Array
+    tokens: Array
+    oov: Array
 
 
 def perplexity(log10_probability: float | Array, tokens: int | Array) -> Array:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from bursty.lm.base import LanguageModel, Scored
-from bursty.lm.perplexity import perplexity, sums_between
+from bursty.lm.perplexity import perplexity
 from bursty.records.document import PAUSE, Document, between_pauses, gathered
 from bursty.runtime.arrays import Array
 from bursty.runtime.parallel import ordered_map
@@ -37,7 +37,7 @@ class Scorer(NamedTuple):
     def documents(self, pieces: Iterable[Document], keep_text: bool = True) -> Iterator[Rows]:
         """A row for each document. Without `keep_text`, a long file is never held whole."""
         unfinished, texts = np.zeros((1, 3)), []
-        for group, sums in self._each(pieces, lambda group, part: (group, _sums(part))):
+        for group, sums in self._each(pieces, lambda group, part: (group, part.sums())):
             whole, starts = [], [0]
             for end, piece in enumerate(group, 1):
                 if piece.continues:
@@ -59,7 +59,7 @@ class Scorer(NamedTuple):
         """`present` of some pieces and a row for each of their `lines_of`. It runs in threads."""
 
         def summarise(group: list[Document], part: Scored) -> T:
-            sums = _sums(part)
+            sums = part.sums()
             is_line = np.ones(len(sums), bool)
             lasts = np.cumsum([piece.text.count("\n") + 1 for piece in group]) - 1
             is_line[lasts] = [_ends_in_a_line(piece) for piece in group]
@@ -132,15 +132,6 @@ def _with_affordable_pauses(pieces: Iterable[Document]) -> Iterator[Document]:
         else:
             answered = read
         yield piece
-
-
-def _sums(part: Scored) -> Array:
-    """[unit, 3]: log10 probability, scored tokens and unknown words."""
-    tokens, ends, unknown, _ = part.encoded
-    bounds = np.append(0, ends)
-    sentences = np.diff(np.searchsorted(np.flatnonzero(tokens == BOS), bounds))
-    oov = np.diff(np.searchsorted(unknown, bounds))
-    return np.column_stack([sums_between(part.scores, bounds), np.diff(bounds) - sentences, oov])
 
 
 def _totals(sums: Array) -> dict[str, list[Any]]:

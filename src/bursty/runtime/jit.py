@@ -45,6 +45,11 @@ def brief_kernel(function: F) -> F:
     return _cached(function, _OPTIONS | {"nogil": False})
 
 
+def method_kernel(function: F) -> F:
+    """A kernel that CPython calls directly: see native_methods.py."""
+    return _cached(function, _OPTIONS | {"nogil": False, "no_cfunc_wrapper": False})
+
+
 def _cached(function: F, options: dict[str, object]) -> F:
     compiled = numba.njit(**options)(function)
     compiled._cache = _KernelCache(function)
@@ -55,6 +60,11 @@ def inline(function: F) -> F:
     """Compile a small allocation-free `function` into the kernels that call it."""
     # Without the runtime, passing an array costs no reference counting.
     return cast(F, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))
+
+
+def inline_views(function: F) -> F:
+    """As `inline`, for one that makes arrays over addresses, which needs numba's runtime."""
+    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
 class _KernelCache(NullCache):  # type: ignore[misc]

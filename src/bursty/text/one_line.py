@@ -62,8 +62,6 @@ def line_ids(words: StringTable, line: Array, scratch: Array, tokens: Array) -> 
             edges[2 * size], edges[2 * size + 1] = start, stop - start
             size += 1
         start = stop + 1
-    if size == 0:
-        return 0
     tokens[0], tokens[size + 1] = BOS, EOS
     for i in range(size):
         word = max(find_one(words, buffer, edges[2 * i], edges[2 * i + 1]), UNK)

@@ -26,7 +26,7 @@ from bursty.text.token_ids import (
     number_spellings,
 )
 from bursty.text.tokenizers import TOKENIZERS, check_tokenizer
-from bursty.text.vocabulary import BOS, FIRST_WORD, UNK, Vocabulary
+from bursty.text.vocabulary import BOS, EOS, FIRST_WORD, UNK, Vocabulary
 
 # Han and kana; then Thai, Lao, Myanmar and Khmer, whose words take more characters.
 _PHRASE = "[\u3041-\u30ff\u3400-\u9fff]{5}|[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]{15}"
@@ -78,6 +78,17 @@ class TokenStore:
         mask = np.zeros(len(self.tokens), bool)
         mask[self.unknown] = True
         return mask
+
+    def with_empty_sentences(self) -> "TokenStore":
+        """Each document that has no words becomes one empty sentence."""
+        is_empty = np.diff(self.documents) == 0
+        places = np.repeat(self.documents[:-1][is_empty], 2)
+        return replace(
+            self,
+            tokens=np.insert(self.tokens, places, np.tile([BOS, EOS], len(places) // 2)),
+            documents=self.documents + 2 * np.append(0, np.cumsum(is_empty)),
+            unknown=self.unknown + np.searchsorted(places, self.unknown, "right"),
+        )
 
     def word_counts(self) -> Array:
         counts = np.zeros(len(self.vocabulary), np.int64)

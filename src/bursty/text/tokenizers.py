@@ -9,7 +9,8 @@ from bursty.runtime.normalization import normalized
 
 SPACE = "▁"
 """How `characters` writes a space."""
-
+WORD = re.compile(r"[^\t-\r\x1c- ]+")
+"""What lies between ASCII white space."""
 
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and Indic words
 _INVISIBLE = "\xad\u2060\ufe0e\ufe0f"  # soft hyphen, word joiner, emoji style
@@ -71,6 +72,13 @@ def check_tokenizer(name: str) -> str:
     if name not in TOKENIZERS:
         raise BurstyError(f"no tokenizer is called {name!r}; choose from {', '.join(TOKENIZERS)}")
     return name
+
+
+def tokens_of(word: str, tokenizer: str) -> list[str]:
+    """The tokens of a piece of a sentence."""
+    if tokenizer == "characters":
+        word = re.sub(r"\s+", SPACE, word)
+    return WORD.findall(TOKENIZERS[tokenizer](word))
 
 
 def join_tokens(tokens: list[str], tokenizer: str) -> str:

@@ -1,5 +1,6 @@
 """Words and their ids."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -7,11 +8,15 @@ import numpy as np
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.text.interning import Interner, spans_of
-from bursty.text.spans import BLANKS, split
+from bursty.text.spans import BLANKS, Spans, split
 
 MARKERS = ("<unk>", "<s>", "</s>")
 UNK, BOS, EOS = range(3)
 FIRST_WORD = len(MARKERS)
+
+
+def _spans(words: Iterable[str]) -> Spans:
+    return spans_of(word.encode(errors="surrogatepass") or b" " for word in words)
 
 
 class Vocabulary:
@@ -24,9 +29,13 @@ class Vocabulary:
         self.interner = Interner(len(spelt))
         self.interner.add(spans_of(spelt))
         self._words: list[str] = []
+        self._sorted = np.zeros(0, np.int64)
 
     def __len__(self) -> int:
         return self.interner.size
+
+    def __contains__(self, word: str) -> bool:
+        return bool(self.interner.find(_spans([word]))[0] >= 0)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -48,8 +57,20 @@ class Vocabulary:
 
     def ids(self, words: Iterable[str]) -> Array:
         """The id of each word as it is spelt; UNK for one that is absent."""
-        spans = spans_of(word.encode() or b" " for word in words)
-        return np.maximum(self.interner.find(spans), UNK)
+        return np.maximum(self.interner.find(_spans(words)), UNK)
+
+    def starting_with(self, prefix: str) -> Array:
+        """The ids of the words that begin with `prefix`."""
+        if not prefix:
+            return np.arange(len(self))
+        words = self.words
+        if len(self._sorted) != len(words):
+            self._sorted = np.array(sorted(range(len(words)), key=words.__getitem__))
+        first, last = (
+            find(self._sorted.data, prefix, key=lambda word: words[word][: len(prefix)])
+            for find in (bisect_left, bisect_right)
+        )
+        return self._sorted[first:last]
 
     def ids_in(self, other: "Vocabulary") -> Array:
         """For each id here, the same word's id in `other`, or -1."""

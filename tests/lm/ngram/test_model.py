@@ -61,7 +61,7 @@ def test_so_does_any_line_of_awkward_parts(tokenizer):
 def test_score_is_an_ordinary_method():
     model = NgramModel(3).fit(TRAIN)
     expected = model.score(TEST[0])
-    assert [*inspect.signature(model.score).parameters] == ["text"]
+    assert [*inspect.signature(model.score).parameters] == ["text", "bos", "eos"]
     assert pickle.loads(pickle.dumps(model.score))(TEST[0]) == expected
     arrays = weakref.ref(model.backoff)
     del model

@@ -71,7 +71,7 @@ class AdaptiveModel(LanguageModel):
         self.order, self.smoothing, self.tokenizer = checked.order, smoothing, checked.tokenizer
         self._words = VocabularyChoice.of(vocabulary, min_count, vocabulary_size, tokenizer)
         self.design = design or Design()
-        self._sampling: tuple[list[int], list[Continuation]] = ([], [])
+        self._sampling: tuple[tuple[int, ...], list[Continuation]] = ((), [])
 
     def fit(self, corpus: Corpus, tune: Corpus | None = None) -> Self:
         """Train on `corpus`. The mixers learn from held-out parts of it, and then from `tune`."""
@@ -120,12 +120,12 @@ class AdaptiveModel(LanguageModel):
         parts = ordered_map(lambda one: Continuation(one).distribution(document), self._members)
         return np.asarray(np.mean(list(parts), axis=0))
 
-    def _draw(self, history: list[int], generator: np.random.Generator) -> int:
-        # One call of `sample` grows one list, so its urns need not be filled again for each word.
+    def _draw(self, history: tuple[int, ...], generator: np.random.Generator) -> int:
+        # One call of `sample` grows one history, so its urns need not be filled for each word.
         followed, continuations = self._sampling
-        if followed is not history:
+        if not followed or history[: len(followed)] != followed:
             continuations = [Continuation(member) for member in self._members]
-            self._sampling = (history, continuations)
+        self._sampling = (history, continuations)
         chosen = continuations[generator.integers(len(continuations))]
         return chosen.draw(np.array(history, np.int32), generator)
 

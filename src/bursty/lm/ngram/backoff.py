@@ -87,27 +87,30 @@ class Backoff:
 
         return np.concatenate([np.zeros(0), *ordered_map(score, blocks_of(len(rows), 1 << 16))])
 
-    def contexts(self, history: Array) -> list[tuple[slice, int, int]]:
-        """(children, level, node) for each ending of `history` that is listed, shortest first."""
-        trie = self.trie
-        if trie.order == 1:
-            return []
-        nodes = _walk_ending(*self.tables[:4], np.array(history[1 - trie.order :], np.int32))
+    def contexts(self, nodes: Array) -> list[tuple[slice, int, int]]:
+        """(children, level, node) for those of a state's `nodes` that are listed."""
+        starts = self.trie.starts
         return [
-            (slice(trie.starts[level][node], trie.starts[level][node + 1]), level, node)
+            (slice(starts[level][node], starts[level][node + 1]), level, node)
             for level, node in enumerate(nodes.tolist())
             if node != MISSING
         ]
 
     def distribution(self, history: Array) -> Array:
         """p of every word after `history`."""
+        ending = np.array(history[max(0, len(history) + 1 - self.trie.order) :], np.int32)
+        return self.distribution_at(_walk_ending(*self.tables[:4], ending))
+
+    def distribution_at(self, nodes: Array) -> Array:
+        """p of every word, given the node of the last word, of the last two, and so on."""
         scores = self.probabilities[0].astype(np.float64)
-        for children, level, node in self.contexts(history):
+        for children, level, node in self.contexts(nodes):
             scores += self.weights[level][node]
             words = self.trie.words[level + 1][children]
             scores[words] = self.probabilities[level + 1][children]
         scores[BOS] = -np.inf
-        return np.exp(scores * np.log(10))  # type: ignore[no-any-return]
+        scores *= np.log(10)
+        return np.exp(scores, out=scores)
 
 
 @kernel

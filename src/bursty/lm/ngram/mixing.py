@@ -1,34 +1,38 @@
-"""Linear mixtures of n-gram models, and their merger into one back-off model."""
+"""Linear mixtures of language models, and the merger of n-gram models into one."""
 
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from bursty.lm.base import Corpus
+from bursty.lm.base import Corpus, LanguageModel
 from bursty.lm.ngram.backoff import Backoff
 from bursty.lm.ngram.editing import renormalise, trie_of
 from bursty.lm.ngram.model import NgramModel
-from bursty.lm.perplexity import perplexity
+from bursty.lm.state import State
+from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
-from bursty.text.sources import documents_of
-from bursty.text.store import TokenStore, tokenize
+from bursty.text.store import TokenStore
 from bursty.text.vocabulary import BOS, UNK, Vocabulary
 
 _MOST_STEPS = 10_000
 _TOLERANCE = 1e-9
 _LEAST_WEIGHT = 1e-9
+_NO_FILE = "a mixture has no file of its own; save its models, or its `merged()` model"
 
 
-class Mixture:
+class Mixture(LanguageModel):
     """A weighted average of models over all their words. A model gives 0 to a word it lacks."""
 
+    _learnt = ()
+
     def __init__(
-        self, models: Sequence[NgramModel], weights: Sequence[float] | None = None
+        self, models: Sequence[LanguageModel], weights: Sequence[float] | None = None
     ) -> None:
-        if len(models) < 2 or not all(isinstance(model, NgramModel) for model in models):
-            raise BurstyError("mixing takes two n-gram models or more, fitted or loaded")
+        if len(models) < 2 or not all(isinstance(model, LanguageModel) for model in models):
+            raise BurstyError("mixing takes two language models or more, fitted or loaded")
         if len(tokenizers := sorted({model.tokenizer for model in models})) > 1:
             raise BurstyError(f"models cannot be mixed across tokenizers: {', '.join(tokenizers)}")
         given = np.ones(len(models)) if weights is None else np.array(weights, float)
@@ -40,25 +44,75 @@ class Mixture:
             self.vocabulary.interner.add(model.vocabulary.interner.spans()) for model in models
         ]
         self._own_ids = [self.vocabulary.ids_in(model.vocabulary) for model in models]
+        self.columns = models[0].columns
+        self.follows_documents = any(model.follows_documents for model in models)
 
-    def _probabilities(self, corpus: Corpus) -> Array:
-        """[model, scored token]."""
-        if not isinstance(corpus, TokenStore):
-            corpus = tokenize(
-                documents_of(corpus, self.models[0].columns), self.tokenizer, self.vocabulary
-            )
-        tokens = corpus.with_vocabulary(self.vocabulary).tokens
-        if not len(tokens):
-            raise BurstyError("the held-out text holds no words")
-        rows = []
-        for model, ids in zip(self.models, self._own_ids, strict=True):
-            scores = model.backoff.score(np.maximum(ids[tokens], UNK)).astype(np.float64)
-            rows.append((10**scores * (ids[tokens] >= 0))[tokens != BOS])
-        return np.array(rows)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.models,), {"weights": self.weights}
+
+    def to_stored(self) -> NoReturn:
+        raise BurstyError(_NO_FILE)
+
+    @classmethod
+    def from_stored(cls, stored: storage.Stored) -> NoReturn:
+        raise BurstyError(_NO_FILE)
+
+    def save(self, path: object) -> NoReturn:
+        raise BurstyError(_NO_FILE)
+
+    def info(self) -> dict[str, Any]:
+        return {"weights": self.weights.tolist(), "models": [each.info() for each in self.models]}
+
+    def own_stores(self, store: TokenStore) -> list[TokenStore]:
+        """`store` in each model's ids."""
+        return [
+            replace(store, tokens=np.maximum(ids[store.tokens], UNK), vocabulary=model.vocabulary)
+            for model, ids in zip(self.models, self._own_ids, strict=True)
+        ]
+
+    def own_words(self, words: Sequence[int]) -> list[list[int]]:
+        return [np.maximum(ids[list(words)], UNK).tolist() for ids in self._own_ids]
+
+    def probabilities(self, words: Array, scores: Iterable[Array | float]) -> Array:
+        """[model, word], from each model's log10 scores of `words`."""
+        pairs = zip(scores, self._own_ids, strict=True)
+        return np.array([10 ** np.float64(own) * (ids[words] >= 0) for own, ids in pairs])
+
+    def average(self, distributions: Iterable[Array], weights: Array) -> Array:
+        total = np.zeros(len(self.vocabulary))
+        for weight, ids, own in zip(weights, self._shared_ids, distributions, strict=True):
+            total[ids] += weight * own
+        return total
+
+    def _each_score(self, store: TokenStore, bos: bool = True) -> Array:
+        pairs = zip(self.models, self.own_stores(store), strict=True)
+        return self.probabilities(store.tokens, (model._scorer(bos)(own) for model, own in pairs))
+
+    def log10_probabilities(self, store: TokenStore) -> Array:
+        store = self.tokenize(store)
+        return _log10(self.weights @ self._each_score(store), store.tokens)
+
+    def log10_of_fragments(self, store: TokenStore) -> Array:
+        return _log10(self.weights @ self._each_score(store, bos=False), store.tokens)
+
+    def log10_unigrams(self) -> Array:
+        unigrams = (10.0 ** model.log10_unigrams() for model in self.models)
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log10(self.average(unigrams, self.weights)))
+
+    def distribution(self, context: Array) -> Array:
+        return self.start().after(context[1:].tolist()).distribution()
+
+    def start(self, bos: bool = True) -> State:
+        parts = tuple(model.start(bos) for model in self.models)
+        return MixtureState(self, tuple(self.weights.tolist()), parts)
 
     def tune(self, corpus: Corpus) -> Self:
         """Fit the weights to held-out text by EM."""
-        probabilities = self._probabilities(corpus)
+        store = self.tokenize(corpus)
+        if not len(store.tokens):
+            raise BurstyError("the held-out text holds no words")
+        probabilities = self._each_score(store)[:, store.tokens != BOS]
         probabilities = probabilities[:, probabilities.any(axis=0)]
         for _ in range(_MOST_STEPS if probabilities.size else 0):
             shares = probabilities @ (1 / (self.weights @ probabilities)) * self.weights
@@ -68,18 +122,15 @@ class Mixture:
                 break
         return self
 
-    def perplexity(self, corpus: Corpus) -> float:
-        """Of the exact mixture, which the merged model only approaches."""
-        with np.errstate(divide="ignore"):
-            scores = np.log10(self.weights @ self._probabilities(corpus))
-        return float(perplexity(scores.sum(), len(scores)))
-
     def merged(self) -> NgramModel:
         """One model: exact on every n-gram that any model lists, and backing off for the rest."""
-        order = max(model.order for model in self.models)
+        models = [model for model in self.models if isinstance(model, NgramModel)]
+        if len(models) < len(self.models):
+            raise BurstyError("only plain n-gram models can be merged; use the mixture as it is")
+        order = max(model.order for model in models)
         listed = [
             ids[model.backoff.trie.rows(level)]
-            for model, ids in zip(self.models, self._shared_ids, strict=True)
+            for model, ids in zip(models, self._shared_ids, strict=True)
             for level in range(1, model.order)
         ]
         trie = trie_of(listed, len(self.vocabulary), order)
@@ -89,13 +140,51 @@ class Mixture:
         for level in range(order):
             rows = trie.rows(level)
             total = np.zeros(len(rows))
-            for model, ids, weight in zip(self.models, self._own_ids, self.weights, strict=True):
+            for model, ids, weight in zip(models, self._own_ids, self.weights, strict=True):
                 own = ids[rows[:, -model.order :]]
                 scores = model.backoff.conditional(np.maximum(own, UNK))
                 total += weight * np.exp(scores * np.log(10)) * (own[:, -1] >= 0)
             with np.errstate(divide="ignore"):
                 merged.probabilities[level][:] = np.log10(np.minimum(total, 1))
-        renormalise(merged, all(model.backoff.has_zeros() for model in self.models))
+        renormalise(merged, all(model.backoff.has_zeros() for model in models))
         result = NgramModel.from_backoff(merged, self.vocabulary, self.tokenizer, "mixture")
-        result.columns = self.models[0].columns
+        result.columns = self.columns
         return result
+
+
+@dataclass(frozen=True, slots=True)
+class MixtureState(State):
+    """A state of each model, and the weights as they were when the first was made."""
+
+    mixture: Mixture
+    weights: tuple[float, ...]
+    parts: tuple[State, ...]
+
+    @property
+    def model(self) -> Mixture:
+        return self.mixture
+
+    def after(self, words: Sequence[int]) -> State:
+        pairs = zip(self.parts, self.mixture.own_words(words), strict=True)
+        return replace(self, parts=tuple(part.after(own) for part, own in pairs))
+
+    def advance(self, word: int) -> tuple[float, State]:
+        pairs = zip(self.parts, self.mixture.own_words([word]), strict=True)
+        scores, parts = zip(*(part.advance(own) for part, [own] in pairs), strict=True)
+        return float(self._mixed(np.array([word]), scores)[0]), replace(self, parts=parts)
+
+    def distribution(self) -> Array:
+        distributions = (part.distribution() for part in self.parts)
+        return self.mixture.average(distributions, np.array(self.weights))
+
+    def log10_probabilities(self, store: TokenStore) -> Array:
+        pairs = zip(self.parts, self.mixture.own_stores(store), strict=True)
+        return self._mixed(store.tokens, (part.log10_probabilities(own) for part, own in pairs))
+
+    def _mixed(self, words: Array, scores: Iterable[Array | float]) -> Array:
+        return _log10(np.array(self.weights) @ self.mixture.probabilities(words, scores), words)
+
+
+def _log10(probabilities: Array, words: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return np.where(words == BOS, 0, np.log10(probabilities))

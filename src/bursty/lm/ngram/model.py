@@ -1,6 +1,6 @@
 """The n-gram language model that users hold."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, Self, overload
 
@@ -9,10 +9,11 @@ import numpy as np
 from bursty.lm.base import Corpus, LanguageModel
 from bursty.lm.ngram.backoff import Backoff
 from bursty.lm.ngram.counting.counts import NgramCounts, count_ngrams
-from bursty.lm.ngram.sampling import Sampler
-from bursty.lm.ngram.sentence import sentence_scorer
+from bursty.lm.ngram.search import MISSING
+from bursty.lm.ngram.sentence import LineScorer, sentence_scorer
 from bursty.lm.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, check_order
 from bursty.lm.ngram.smoothing.methods import smoother_for
+from bursty.lm.ngram.state import Stepper
 from bursty.lm.ngram.training import (
     bytes_needed,
     keep_frequent,
@@ -22,6 +23,7 @@ from bursty.lm.ngram.training import (
     read_tokens,
     smooth,
 )
+from bursty.lm.state import State
 from bursty.records.document import Columns
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
@@ -32,8 +34,9 @@ from bursty.runtime.workspace import Workspace
 from bursty.text.one_line import spaced_tokens
 from bursty.text.sources import documents_of, with_columns
 from bursty.text.store import TokenStore, tokenize
+from bursty.text.token_ids import Texts
 from bursty.text.tokenizers import check_tokenizer
-from bursty.text.vocabulary import Vocabulary
+from bursty.text.vocabulary import BOS, Vocabulary
 from bursty.text.vocabulary_choice import VocabularyChoice
 
 KIND = "ngram"
@@ -50,7 +53,7 @@ class NgramModel(LanguageModel):
 
     follows_documents = False
     backoff: Backoff
-    _learnt = ("vocabulary", "backoff", "_short_cut", "_sampler")
+    _learnt = ("vocabulary", "backoff", "_short_cut", "_stepper")
     _training_options = ("_thresholds", "_words", "_option")
     _workspace = Workspace()
 
@@ -155,7 +158,7 @@ class NgramModel(LanguageModel):
     def _adopt(self, backoff: Backoff, vocabulary: Vocabulary) -> Self:
         self.backoff, self.vocabulary, self.order = backoff, vocabulary, backoff.trie.order
         vars(self).pop("_short_cut", None)
-        vars(self).pop("_sampler", None)
+        vars(self).pop("_stepper", None)
         return self
 
     @classmethod
@@ -172,31 +175,37 @@ class NgramModel(LanguageModel):
     def distribution(self, context: Array) -> Array:
         return self.backoff.distribution(context)
 
+    def log10_of_fragments(self, store: TokenStore) -> Array:
+        opens = store.tokens == BOS
+        return np.where(opens, 0, self.backoff.score(np.where(opens, MISSING, store.tokens)))
+
+    def start(self, bos: bool = True) -> State:
+        return self._stepper.state().after([BOS] * bos)
+
     @overload
-    def score(self, text: str) -> float: ...  # type: ignore[overload-overlap]
+    def score(self, text: str, bos: bool = True, eos: bool = True) -> float: ...  # type: ignore[overload-overlap]
     @overload
-    def score(self, text: Iterable[str]) -> Array: ...
-    def score(self, text: str | Iterable[str]) -> float | Array:
-        """log10 p of a sentence or document, `</s>` included; or an array of them for several."""
+    def score(self, text: Texts, bos: bool = True, eos: bool = True) -> Array: ...
+    def score(self, text: Texts, bos: bool = True, eos: bool = True) -> float | Array:
+        """log10 p of a sentence or document; or an array of them for several."""
         if type(text) is str:
             # Written out here, since one more Python call would add a tenth to a sentence's time.
             score_line, keeps_ascii = self._short_cut
             line = text if keeps_ascii and text.isascii() else spaced_tokens(text, self.tokenizer)
-            if line is not None and (total := score_line(line.encode())) is not None:
+            if line is not None and (total := score_line(line.encode(), bos, eos)) is not None:
                 return total
-        return super().score(text)
+        return super().score(text, bos, eos)
 
     @cached_property
-    def _short_cut(self) -> tuple[Callable[[bytes], float | None], bool]:
+    def _short_cut(self) -> tuple[LineScorer, bool]:
         """The scorer of one line, and whether the tokenizer leaves ASCII as it is."""
-        return sentence_scorer(self.vocabulary, self.backoff), self.tokenizer == "whitespace"
+        keeps_ascii = self.tokenizer in ("whitespace", "verbatim")
+        return sentence_scorer(self.vocabulary, self.backoff), keeps_ascii
 
     @cached_property
-    def _sampler(self) -> Sampler:
-        return Sampler(self.backoff)
-
-    def _draw(self, history: list[int], generator: np.random.Generator) -> int:
-        return self._sampler.draw(history, generator)
+    def _stepper(self) -> Stepper:
+        # A twin on the same arrays, so that states outlive a later `fit`, and make no cycle.
+        return Stepper(self.from_backoff(self.backoff, self.vocabulary, self.tokenizer))
 
     def pruned(self, threshold: float | None = None, size: int | None = None) -> Self:
         """A copy, entropy-pruned to a relative rise in perplexity per n-gram or to a total size."""

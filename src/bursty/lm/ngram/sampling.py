@@ -15,9 +15,11 @@ class Sampler:
         self._model = model
         self._cumulative: dict[tuple[int, int], Array] = {}
 
-    def draw(self, history: list[int], generator: np.random.Generator) -> int:
-        """A listed word with its probability; else a shorter context's word that is not listed."""
-        ending = np.array(history[-self._model.trie.order :])
+    def draw(self, ending: Array, generator: np.random.Generator) -> int:
+        """A listed word with its probability; else a shorter context's word that is not listed.
+
+        `ending` holds the nodes of a state.
+        """
         runs = [(0, slice(0, self._model.trie.sizes[0]))]
         runs += [(level + 1, children) for children, level, _ in self._model.contexts(ending)]
         return self._draw(runs, ending, generator)
@@ -36,7 +38,7 @@ class Sampler:
             place = listed.searchsorted(np.int32(word))
             if place == len(listed) or listed[place] != word:
                 return word
-        probabilities = self._model.distribution(ending[-level:])
+        probabilities = self._model.distribution_at(ending[:level])
         # A context that leaves nothing for other words comes here by rounding alone.
         probabilities[listed] *= 1e-30
         return int(generator.choice(len(probabilities), p=probabilities / probabilities.sum()))

@@ -90,20 +90,34 @@ def narrow(
         searching, n_wide = wide[:n_wide], np.uint64(0)
         for number in searching:
             place = np.uint64(number)
-            low, high = lows[place], highs[place]
-            tier = bit_length(high - low - 1) - 1 >> 2
-            shift, start = 4 * tier, _tier_start(len(words), tier)
-            first = low >> shift
-            inside = (high - 1 >> shift) - first
-            below, equal = count_below(fences, start + first + 1, inside, wanted[place])
-            first += below + equal
-            low, high = max(low, first << shift), min(high, first + 1 << shift)
+            low, high = _one_tier(index, lows[place], highs[place], wanted[place])
             lows[place], highs[place] = low, high
             is_wide = high - low > _LANES
             prefetch(words, unpredictable(is_wide, offset, low))
             prefetch(fences, _tier_start(len(words), 1) + (low >> 4) * is_wide + 1)
             wide[n_wide] = number
             n_wide += np.uint64(high - low > _LANES)
+
+
+@inline
+def _one_tier(index: SortedWords, low: int, high: int, word: int) -> tuple[int, int]:
+    """The part between two fences, of a range of over 16 words, where `word` belongs."""
+    words, fences = index
+    tier = bit_length(high - low - 1) - 1 >> 2
+    shift, start = 4 * tier, _tier_start(len(words), tier)
+    first = low >> shift
+    below, equal = count_below(fences, start + first + 1, (high - 1 >> shift) - first, word)
+    first += below + equal
+    return max(low, first << shift), min(high, first + 1 << shift)
+
+
+@inline
+def find_word(index: SortedWords, low: int, high: int, word: int) -> int:
+    """One search alone: the place of `word` in `words[low:high]`, or MISSING."""
+    while high - low > _LANES:
+        low, high = _one_tier(index, low, high, word)
+    below, equal = count_below(index.words, low, high - low, word)
+    return low + below if equal else MISSING
 
 
 @inline

@@ -1,0 +1,136 @@
+"""One word through a back-off model, as a compiled method of a state.
+
+A state is a tuple of its owner and a key. The key is bytes: the address of the pinned model, then
+the int32 node of the last word, of the last two, and so on, as far back as can matter.
+"""
+
+import numpy as np
+from numba import carray
+
+from bursty.lm.ngram.backoff import Tables
+from bursty.lm.ngram.pinned import ON_STACK, pinned_at, stack_memory
+from bursty.lm.ngram.search import MISSING, SortedWords, find_word
+from bursty.lm.ngram.smoothing import MAX_ORDER
+from bursty.runtime import native_methods as python
+from bursty.runtime.arrays import Array
+from bursty.runtime.jit import inline, inline_views, method_kernel
+from bursty.runtime.machine import pointer_to, prefetch
+from bursty.text.interning import ABSENT, StringTable, find_one
+from bursty.text.vocabulary import BOS, EOS, UNK
+
+ADDRESS_BYTES = 8
+RESPELLS_ANY, RESPELLS_UNUSUAL, RESPELLS_NONE = range(3)
+"""Which words outside the vocabulary the tokenizer may change. The usual are printable ASCII."""
+_STATE_TYPE, _GENERAL_STEP, _RESPELLS, _RESTARTS = range(4)
+"""The pinned model's settings. The last is whether `</s>` leads to a new sentence."""
+
+_KEY_ENTRIES = 1 + MAX_ORDER // 2
+
+
+@inline
+def advance(tables: Tables, nodes: Array, word: int, after: Array) -> tuple[float, int, int]:
+    """log10 p of `word`, the length of the n-gram matched, and how much of `after` is filled."""
+    offsets, starts, words, fences, probabilities, weights = tables
+    index, longest, matched, penalty = SortedWords(words, fences), word, 1, np.float32(0)
+    after[0] = word
+    prefetch(starts, word)
+    for level in range(len(nodes)):
+        after[level + 1] = MISSING
+        if nodes[level] == MISSING:
+            continue
+        context, here = offsets[level] + nodes[level], offsets[level + 1]
+        low, high = starts[context + level], starts[context + level + 1]
+        found = find_word(index, here + low, here + high, word)
+        if found == MISSING:
+            penalty += weights[context]
+            continue
+        after[level + 1], longest, matched, penalty = found - here, found, level + 2, np.float32(0)
+        prefetch(starts, found + level + 1)
+        prefetch(weights, found)
+        prefetch(probabilities, found)
+    size = min(matched, len(offsets) - 2)
+    while size and not _matters(tables, size - 1, after[size - 1]):
+        size -= 1
+    for level in range(size):
+        # The next step's first loads then overlap with the caller's own work.
+        first = starts[offsets[level] + level + max(after[level], 0)]
+        prefetch(words, offsets[level + 1] + first)
+    return probabilities[longest] + penalty, matched, size
+
+
+@inline
+def _matters(tables: Tables, level: int, node: int) -> bool:
+    """A context with no children and a weight of 1 predicts as its shorter one does."""
+    if node == MISSING:
+        return False
+    place = tables.offsets[level] + node
+    has_children = tables.starts[place + level] < tables.starts[place + level + 1]
+    return bool(has_children or tables.weights[place] != 0)
+
+
+@inline_views
+def _word_id(words: StringTable, word: int, respells: int, memory: Array) -> int:
+    """The id of a Python str; ABSENT if it needs the tokenizer, or is no str at all."""
+    address = python.utf8_address(word, np.intp(memory.ctypes.data))
+    if not address:
+        python.clear_error()
+        return ABSENT
+    length = memory[0]
+    spelt, padded = carray(pointer_to(address), length, np.uint8), memory.view(np.uint8)
+    if length > len(padded) - 8:
+        return ABSENT
+    is_usual = length > 0
+    for at in range(length):
+        padded[at] = spelt[at]
+        is_usual &= 32 < spelt[at] < 128
+    found = find_one(words, padded, 0, length) if length else ABSENT
+    is_final = respells == RESPELLS_NONE or (respells == RESPELLS_UNUSUAL and is_usual)
+    return UNK if found == ABSENT and is_final else found
+
+
+@inline_views
+def _answer(state: int, word: int, with_length: bool) -> int:
+    key = python.get_item(state, 1)
+    start = python.bytes_address(key)
+    address = carray(pointer_to(start), 1, np.int64)[0]
+    n_nodes = (python.bytes_size(key) - ADDRESS_BYTES) // 4
+    nodes = carray(pointer_to(start + ADDRESS_BYTES), n_nodes, np.int32)
+    words, tables, settings = pinned_at(address)
+    memory = carray(stack_memory(), ON_STACK, np.int64)
+    number = _word_id(words, word, settings[_RESPELLS], memory[_KEY_ENTRIES + 1 :])
+    scratch = np.intp(memory.ctypes.data)
+    if number == ABSENT:
+        memory[0], memory[1] = state, word
+        return python.call(settings[_GENERAL_STEP], scratch, 2, 0)  # type: ignore[no-any-return]
+    memory[0], after = address, memory[1:].view(np.int32)
+    score, matched, size = advance(tables, nodes[: 0 if number == BOS else n_nodes], number, after)
+    if number == EOS and settings[_RESTARTS]:
+        after[0], size = BOS, int(len(tables.offsets) > 2 and _matters(tables, 0, BOS))
+
+    answer = python.new_tuple(2 + with_length)
+    following = python.new_instance(settings[_STATE_TYPE], 2)
+    new_key = python.new_bytes(scratch, ADDRESS_BYTES + 4 * size)
+    log10 = python.new_float(0.0 if number == BOS else np.float64(score))
+    if not (answer and following and new_key and log10):
+        for made in answer, following, new_key, log10:
+            python.drop_reference(made)
+        return 0
+    owner = python.get_item(state, 0)
+    python.add_reference(owner)
+    python.give_item(following, 0, owner)
+    python.give_item(following, 1, new_key)
+    python.give_item(answer, 0, log10)
+    python.give_item(answer, 1, following)
+    if with_length:
+        python.give_item(answer, 2, python.new_int(matched))
+    return answer  # type: ignore[no-any-return]
+
+
+@method_kernel
+def step(state: int, word: int) -> int:
+    return _answer(state, word, False)
+
+
+@method_kernel
+def step_and_length(state: int, word: int) -> int:
+    return _answer(state, word, True)
