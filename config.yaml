@@ -92,6 +92,19 @@ chomsky:
   classes: 16
   runs: 10 # random starts of EM
 
+# How figures and tables are drawn; see docs/report.md.
+report:
+  style: default # or a venue: acl, icml, neurips
+  matplotlib_style: null # a .mplstyle file, or the name of one of Matplotlib's
+  one_column: false # true: stack a figure's panels in one column
+  methods: [] # show only these, in this order
+  corpora: []
+  names: {} # such as {dcm: DCM}
+
+# What `bursty check` holds a run to; see docs/replication.md.
+claims: []
+tolerances: {}
+
 # How text is prepared for each task. A corpus's own `protocol` overrides these.
 protocols:
   classification:

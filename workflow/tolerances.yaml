@@ -4,7 +4,7 @@
 # A number may be off by `absolute` plus `relative` times its reference value. Text must be equal.
 #
 #   columns   an absolute tolerance for single columns
-#   rows      a relative tolerance for the rows that hold a name
+#   rows      a relative tolerance for the rows that hold a name, in which * is any text
 #   ignore    columns that are not compared
 #   skip      the table must exist, but is not compared
 #   needs     a corpus without which the table is not made
@@ -30,15 +30,16 @@ tables:
   # One document can add or remove a row. accuracy.csv holds the summaries of these two.
   calibration: {skip: true}
   confusion: {skip: true}
-  replication: {columns: {measured: 0.004}}
+  # The claims themselves are checked apart from the reference.
+  replication: {columns: {measured: 0.004}, ignore: [status, note]}
   # Annealing can turn one rounding error into other clusters.
   clustering: {columns: {nmi: 0.04, lowest: 0.06, highest: 0.06}}
   similarity: {columns: {precision: 0.001, difference: 0.001, low: 0.001, high: 0.001}}
   # One rounding error can give the adaptive model another tree of words.
   adaptive: {relative: 0.02}
-  perplexity: {rows: {adaptive: 0.02}}
+  perplexity: {rows: {adaptive*: 0.02}}
   # The same 2% of perplexity is 0.03 bits, which is up to 4% of a difference.
-  perplexity_differences: {rows: {adaptive: 0.04}}
+  perplexity_differences: {rows: {adaptive*: 0.04}}
   ablation: {relative: 0.02, extra: true}
   markov: {needs: onegin}
   shannon: {needs: brown, columns: {bits_per_character: 0.002}}

@@ -62,9 +62,9 @@ def test_dicts_merge_lists_replace_and_strings_get_their_types():
 
 
 def test_claims_are_distinct_and_about_catalogued_corpora():
-    claims = read_claims(ROOT, load_config(ROOT, {})["run_on"])
+    claims = read_claims(ROOT, load_config(ROOT, {}))
     assert len({claim["claim"] for claim in claims}) == len(claims) > 0
-    assert read_claims(ROOT, ["mine"]) == []
+    assert read_claims(ROOT, {"run_on": ["mine"], "claims": []}) == []
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from bursty.pipeline.reference import compare
+from bursty.pipeline.reference import check
 from bursty.tables import write_table
 
 TABLES = {
@@ -35,7 +35,7 @@ def write_run(folder, not_run=(), required=("r8", "ptb"), **changed):
 @pytest.fixture
 def faults(tmp_path):
     reference = write_run(tmp_path / "reference")
-    return lambda **run: compare(write_run(tmp_path / "run", **run), reference)
+    return lambda **run: check(write_run(tmp_path / "run", **run), reference).faults
 
 
 def test_the_command_fails_on_a_wrong_number(tmp_path):
@@ -45,7 +45,7 @@ def test_the_command_fails_on_a_wrong_number(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (
         1,
-        "perplexity.csv: ptb, mle: perplexity is 639.5, not 639.3\n",
+        "perplexity.csv: ptb, mle, order 1: perplexity is 639.5, not 639.3 ± 0.064\n",
     )
 
 
@@ -60,7 +60,7 @@ def test_tolerances(faults):
 def test_only_the_adaptive_rows_of_perplexity_have_a_wider_tolerance(tmp_path):
     table = pd.DataFrame({"corpus": "ptb", "method": ["katz", "adaptive"], "perplexity": 100.0})
     run = write_run(tmp_path / "run", perplexity=table.assign(perplexity=101.0))
-    [fault] = compare(run, write_run(tmp_path / "reference", perplexity=table))
+    [fault] = check(run, write_run(tmp_path / "reference", perplexity=table)).faults
     assert "katz" in fault
 
 
@@ -77,3 +77,49 @@ def test_a_stale_reference_fails(faults):
     assert faults(accuracy=more) == ["accuracy.csv: 20news, svm: the row is new"]
     assert faults(other=more) == ["other.csv: the reference has no such table"]
     assert faults(accuracy=more.drop(columns="sd")) == ["accuracy.csv: has no column sd"]
+
+
+def test_a_user_s_tolerances_widen_or_narrow_ours(bursty, write, tmp_path):
+    reference = write_run(tmp_path / "reference")
+    # Bare tables will do for a reference.
+    (reference / "provenance.json").unlink()
+
+    def status(accuracy, tolerances):
+        write_run(tmp_path / "study/results", accuracy=TABLES["accuracy"].replace(0.89, accuracy))
+        config = write("mine.yaml", f"tolerances: {tolerances}")
+        arguments = "--against", reference / "tables", "--configfile", config
+        done = bursty("check", tmp_path / "study", *arguments)
+        return done.status, (done.out + done.err).strip()
+
+    assert status(0.88, "{}") == (
+        1,
+        "accuracy.csv: 20news, dcm: accuracy is 0.88, not 0.89 ± 0.0021",
+    )
+    assert status(0.88, "{accuracy: {columns: {accuracy: 0.02}}}")[0] == 0
+    assert status(0.88, "{default: {absolute: 2e-2}}")[0] == 0
+    assert status(0.891, "{accuracy: {absolute: 0}}")[0] == 1
+    assert "no table is called 'acuracy'" in status(0.89, "{acuracy: {absolute: 0}}")[1]
+    assert "no column 'f1'" in status(0.89, "{accuracy: {columns: {f1: 0}}}")[1]
+
+
+@pytest.mark.parametrize(
+    ("claim", "status", "said"),
+    [
+        ("corpus: r8, where: {model: dcm}, expected: 0.9, better: higher", 0, "that hold: 1."),
+        ("corpus: [r8, 20news], where: {}, expected: 0.95", 1, "On 20news: measured 0.89, not"),
+        ("where: {model: mine}, expected: 0.9", 1, "no row of accuracy.csv with model mine"),
+        ("where: {}, expectd: 0.9", 1, "error: config: "),
+    ],
+)
+def test_a_user_s_claims(bursty, write, tmp_path, claim, status, said):
+    entry = f"{{claim: 'On {{corpus}}', table: accuracy, column: accuracy, {claim}}}"
+    config = write("mine.yaml", f"claims: [{entry}]")
+    done = bursty("check", write_run(tmp_path / "run"), "--configfile", config)
+    assert done.status == status and said in done.out + done.err
+
+
+def test_a_check_of_nothing_does_not_pass(bursty, tmp_path):
+    run = write_run(tmp_path / "run")
+    for arguments in [run], [run, "--against", tmp_path], [tmp_path / "absent", "--against", run]:
+        done = bursty("check", *arguments)
+        assert done.status == 1 and "error" in done.err

@@ -62,8 +62,9 @@ def language_model_tables():
 def tables(cases):
     documents = read_labelled(cases / "leaks/headers.csv")
     labels = [LABELS[document.label] for document in documents]
+    store = tokenize(documents, "words")
     folds = make_folds(
-        tokenize(documents, "words"),
+        store,
         Metadata(labels, labels, ["train"] * len(labels)),
         RandomSplits(2, 0.2, 0),
         min_count=1,
@@ -73,15 +74,27 @@ def tables(cases):
     described = {"corpus": CORPUS, "task": "classification", "status": "ok"}
     return {
         "corpora": corpus_table([described | describe_labelled(folds)]),
-        "top_words": top_words(CORPUS, folds),
+        "top_words": top_words(CORPUS, folds, store),
         "clustering": clustering_table(CORPUS, folds, ["edcm-mixture"], runs=2, seed=0),
         "similarity": similarity_table(CORPUS, folds, top=10, queries=5, seed=0),
         "replication": frame(
-            "claim published measured tolerance status checked note",
+            "claim published measured tolerance status checked note kind",
             [
-                ("First claim", 0.853, 0.848, 0.01, "agrees", True, ""),
-                ("Second claim", 0.89, 0.5, 0.01, "differs", False, "A source."),
-                ("Third claim", 0.6, np.nan, 0.01, "not run", False, "supply the file"),
+                ("First claim", 0.853, 0.848, 0.01, "agrees", True, "", "published"),
+                ("Second claim", 0.89, 0.5, 0.01, "differs", False, "A source.", "published"),
+                (
+                    "Third claim",
+                    0.6,
+                    np.nan,
+                    0.01,
+                    "not run",
+                    False,
+                    "supply the file",
+                    "published",
+                ),
+                ("Elsewhere", 5.3, 0.7, np.nan, "compared", False, "", "comparison"),
+                ("Our threshold", 0.5, 0.5, 0, "agrees", True, "", "regression"),
+                ("My claim", 0.9, 0.8, 0, "differs", True, "", "own"),
             ],
         ),
         **burstiness_tables(CORPUS, folds, [], top=3, sample_length=9, seed=0),

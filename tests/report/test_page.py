@@ -68,8 +68,9 @@ def test_the_page_needs_no_other_file(report):
 @pytest.mark.parametrize(
     "sentence",
     [
-        "Of 3 claims, 1 agree with the measurement, 1 differ and 1 were not run.",
-        "Did not replicate (measured against published). Second claim (0.500 against 0.890).",
+        "Replicated. First claim: 0.848 (published 0.853).\n",
+        "Stated claims that hold: 0 of 1. Failed: My claim: 0.800 (expected 0.900).",
+        "Did not replicate. Second claim: 0.500 (claimed 0.890). A source.\n",
         "Not run, on my_texts: supply the file.",
         "a fair baseline removes 75% of the gain: dcm is 4.0 points ahead of the add-one",
         "dcm is 3.0 points behind it on my_texts (not significant)",

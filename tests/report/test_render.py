@@ -27,7 +27,7 @@ def test_another_process_on_another_day_writes_the_same_bytes(report, tmp_path):
     changes = {"SOURCE_DATE_EPOCH": "1", "PYTHONHASHSEED": "7", "MATPLOTLIBRC": str(tmp_path)}
     command = [sys.executable, "-m", "bursty.report", report.folder / "tables", tmp_path / "again"]
     subprocess.run(command, env=os.environ | changes, check=True, capture_output=True)
-    made = [path for path in (tmp_path / "again").rglob("*") if path.is_file()]
+    made = [path for path in (tmp_path / "again").rglob("[!.]*") if path.is_file()]
     assert {path.suffix for path in made} == {".pdf", ".png", ".md", ".tex", ".html"}
     for path in made:
         first = report.folder / path.relative_to(tmp_path / "again")

@@ -31,8 +31,28 @@ def test_random_words_cannot_be_classified_even_with_copies(cases, name):
     ("name", "expected"), [("headers.csv", {"garage", "garden"}), ("duplicated.csv", set())]
 )
 def test_words_that_give_a_label_away_are_marked(cases, name, expected):
-    table = top_words("c", folds_of(read_labelled(cases / "leaks" / name))[0])
+    table = top_words("c", *folds_of(read_labelled(cases / "leaks" / name)))
     assert set(table["word"][table["giveaway"]]) == expected
+
+
+@pytest.mark.parametrize(
+    ("layout", "leaks"),
+    [
+        ("{before} {label} {after}", False),
+        ("{before}\n{label} {after}", False),
+        ("{label} {before} {after}", True),
+        ("{before} {after} {label}", True),
+        ("From: {before}\nGroups: rec {label} {after}\n{after}", True),
+    ],
+)
+def test_a_class_s_own_word_is_a_leak_only_if_it_keeps_its_place(layout, leaks):
+    rows = (
+        (label, layout.format(label=label, before=f"b{i} " * i, after=f"a{i} " * i))
+        for label in ("coffee", "tea")
+        for i in range(1, 11)
+    )
+    table = top_words("c", *folds_of(documents(*rows)))
+    assert set(table["word"][table["giveaway"]]) == ({"coffee", "tea"} if leaks else set())
 
 
 @pytest.mark.parametrize("model", ["multinomial", "ngram"])

@@ -98,7 +98,8 @@ rule accuracy_tables:
 
 rule top_words:
     input:
-        expand("results/corpora/{corpus}/folds.bin", corpus=DOCUMENT_CORPORA),
+        folds=expand("results/corpora/{corpus}/folds.bin", corpus=DOCUMENT_CORPORA),
+        tokens=expand("results/corpora/{corpus}/documents.tokens", corpus=DOCUMENT_CORPORA),
     output:
         "results/tables/top_words.csv",
     log:

@@ -1,9 +1,9 @@
-# Published values beside measured ones. This file comes after the studies, to see their tables.
+# Stated values beside measured ones. This file comes after the studies, to see their tables.
 
 from bursty.pipeline.config import read_claims
 
-CLAIMS = read_claims(ROOT, config["run_on"])
-CLAIMED_TABLES = sorted({claim["table"] for claim in CLAIMS} & set(TABLES))
+CLAIMS = read_claims(ROOT, config)
+CLAIMED_TABLES = sorted({claim["table"] for claim in CLAIMS} & {*TABLES})
 
 if CLAIMS:
     TABLES.append("replication")

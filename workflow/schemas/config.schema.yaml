@@ -96,6 +96,51 @@ properties:
       classes: *positive
       runs: *positive
 
+  report:
+    type: object
+    additionalProperties: false
+    properties:
+      style: {enum: [default, acl, icml, neurips]}
+      matplotlib_style: {type: [string, "null"]}
+      one_column: {type: boolean}
+      methods: {<<: *names, minItems: 0}
+      corpora: {<<: *names, minItems: 0}
+      names: {type: object, additionalProperties: {type: string, minLength: 1}}
+
+  claims:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [claim, table, where, column, expected]
+      dependentSchemas: {minus: {properties: {over: false}}}
+      properties:
+        claim: {type: string}
+        corpus: {type: [string, array], items: {type: string}, minItems: 1}
+        table: {type: string, pattern: '^\w+$'}
+        where: &row {type: object, additionalProperties: {type: [string, number, boolean]}}
+        minus: {<<: *row, minProperties: 1}
+        over: {<<: *row, minProperties: 1}
+        column: {type: string}
+        expected: {type: number}
+        tolerance: &margin {type: number, minimum: 0}
+        better: {enum: [higher, lower]}
+        checked: {type: boolean}
+        note: {type: string}
+
+  tolerances:
+    type: object
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        absolute: *margin
+        relative: *margin
+        columns: {type: object, additionalProperties: *margin}
+        rows: {type: object, additionalProperties: *margin}
+        ignore: {type: array, items: {type: string}}
+        skip: {type: boolean}
+
   protocols:
     type: object
     additionalProperties: false

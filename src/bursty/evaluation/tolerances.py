@@ -1,10 +1,18 @@
 """Whether a table is the same as its reference copy, within stated tolerances."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+
+# Numbers that say which row it is, and are no measurement.
+_INDICES = {"order", "fold", "run", "rank", "bin", "count", "words", "train_tokens", "value"}
+
+_Key: TypeAlias = tuple[str, ...]
+_Row: TypeAlias = Mapping[Any, Any]
 
 
 class Tolerances(NamedTuple):
@@ -18,44 +26,54 @@ class Tolerances(NamedTuple):
 
 
 def discrepancies(measured: pd.DataFrame, reference: pd.DataFrame, within: Tolerances) -> list[str]:
-    """Rows are matched on their text and, where that repeats, on their order."""
+    """Rows are matched on their text and indices and, where those repeat, on their order."""
     compared = [name for name in reference if name not in within.ignore]
     if absent := [name for name in compared if name not in measured]:
         return [f"has no column {name}" for name in absent]
-    numbers = [name for name in compared if pd.api.types.is_numeric_dtype(reference[name])]
-    texts = [name for name in compared if name not in numbers]
-    found, expected = _by_key(measured, texts), _by_key(reference, texts)
-    faults = [f"{_named(key)}: the row is missing" for key in expected if key not in found]
-    faults += [f"{_named(key)}: the row is new" for key in found if key not in expected]
-    for key in filter(found.__contains__, expected):
-        faults += _row_discrepancies(key, found[key], expected[key], numbers, within)
-    return faults
+    numbers = [
+        name
+        for name in compared
+        if name not in _INDICES
+        and all(pd.api.types.is_numeric_dtype(table[name]) for table in (measured, reference))
+    ]
+    keys = [name for name in compared if name not in numbers]
+    found, expected = _by_key(measured, keys), _by_key(reference, keys)
+    faults = [
+        f"{_named(key)}: {fault}"
+        for key in filter(found.__contains__, expected)
+        for fault in _moved_cells(key, found[key], expected[key], numbers, within)
+    ]
+    faults += [f"{_named(key)}: the row is missing" for key in expected if key not in found]
+    return faults + [f"{_named(key)}: the row is new" for key in found if key not in expected]
 
 
-def _by_key(table: pd.DataFrame, texts: list[Any]) -> dict[tuple[Any, ...], Mapping[Any, Any]]:
-    rows: dict[tuple[Any, ...], Mapping[Any, Any]] = {}
-    seen: dict[tuple[Any, ...], int] = {}
+def _by_key(table: pd.DataFrame, keys: list[Any]) -> dict[_Key, _Row]:
+    rows: dict[_Key, _Row] = {}
+    seen: Counter[_Key] = Counter()
     for row in table.to_dict("records"):
-        text = tuple(row[name] for name in texts)
-        seen[text] = seen.get(text, 0) + 1
-        rows[(*text, seen[text])] = row
+        key = tuple(_key_part(name, row[name]) for name in keys)
+        seen[key] += 1
+        rows[(*key, f"row {seen[key]}") if seen[key] > 1 or not key else key] = row
     return rows
 
 
-def _row_discrepancies(
-    key: tuple[Any, ...],
-    found: Mapping[Any, Any],
-    expected: Mapping[Any, Any],
-    numbers: list[Any],
-    within: Tolerances,
+def _key_part(column: str, cell: Any) -> str:
+    text = f"{cell:.10g}" if isinstance(cell, float) else str(cell)
+    return f"{column} {text}" if column in _INDICES else text
+
+
+def _moved_cells(
+    key: _Key, found: _Row, expected: _Row, numbers: list[Any], within: Tolerances
 ) -> Iterator[str]:
-    relative = next((within.rows[text] for text in key if text in within.rows), within.relative)
+    own = (most for name, most in within.rows.items() if any(fnmatchcase(k, name) for k in key))
+    relative = next(own, within.relative)
     for name in numbers:
         absolute = within.columns.get(name, within.absolute)
         if not np.isclose(found[name], expected[name], relative, absolute, equal_nan=True):
-            yield f"{_named(key)}: {name} is {found[name]}, not {expected[name]}"
+            allowed = absolute + relative * abs(expected[name])
+            margin = f" ± {allowed:.2g}" if np.isfinite(allowed) else ""
+            yield f"{name} is {found[name]}, not {expected[name]}{margin}"
 
 
-def _named(key: tuple[Any, ...]) -> str:
-    *text, number = key
-    return ", ".join(map(str, [*text, f"row {number}"] if number > 1 or not text else text))
+def _named(key: _Key) -> str:
+    return ", ".join(filter(None, key))

@@ -62,13 +62,7 @@ def load_config(root: Path, given: Mapping[str, Any]) -> Config:
 
     This stands in for the `configfile` directive, which a workflow used as a module skips.
     """
-    schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
-    config: Config = _typed(merged(read_yaml(root / "config.yaml"), given), schema)
-    error = jsonschema.exceptions.best_match(
-        jsonschema.Draft202012Validator(schema).iter_errors(config)
-    )
-    if error is not None:
-        raise BurstyError(_explained(error))
+    config = _validated(root, given)
     _check_names("run_on", config["run_on"], config["corpora"])
     for name in config["burstiness"]["words"]:
         _check_names(f"burstiness.words.{name}", [name], config["corpora"])
@@ -83,6 +77,31 @@ def load_config(root: Path, given: Mapping[str, Any]) -> Config:
     _provide_baselines(config, given, "classification", "models")
     _provide_baselines(config, given, "language_models", "methods")
     return config
+
+
+def _validated(root: Path, given: Mapping[str, Any]) -> Config:
+    schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
+    config: Config = _typed(merged(read_yaml(root / "config.yaml"), given), schema)
+    error = jsonschema.exceptions.best_match(
+        jsonschema.Draft202012Validator(schema).iter_errors(config)
+    )
+    if error is not None:
+        raise BurstyError(_explained(error))
+    return config
+
+
+def read_sections(root: Path, path: Path | None) -> Config:
+    """What a config file, if there is one, says about a finished run."""
+    given = read_settings(path) if path else {}
+    # The file may add to a corpus that only `compare` defines.
+    given.pop("corpora", None)
+    _validated(root, given)
+    return given
+
+
+def checked_section(root: Path, given: Mapping[str, Any], section: str) -> Any:
+    """One section of `given`, over its defaults."""
+    return _validated(root, {section: given[section]} if section in given else {})[section]
 
 
 def _provide_baselines(config: Config, given: Mapping[str, Any], section: str, key: str) -> None:
@@ -119,14 +138,22 @@ def protocol_of(config: Config, corpus: str) -> Config:
     return {**defaults, **own}
 
 
-def read_claims(root: Path, corpora: list[str]) -> list[Config]:
-    """The claims about `corpora`. An entry that lists several is one claim for each."""
-    return [
-        entry | {"corpus": corpus, "claim": entry["claim"].replace("{corpus}", corpus)}
-        for entry in read_yaml(root / "workflow" / "claims.yaml")
-        for corpus in ([entry["corpus"]] if isinstance(entry["corpus"], str) else entry["corpus"])
-        if corpus in corpora
-    ]
+def read_claims(root: Path, config: Config) -> list[Config]:
+    """The user's claims, then ours about the corpora of the run."""
+    ours = claims_by_corpus(read_yaml(root / "workflow" / "claims.yaml"))
+    ours = [claim for claim in ours if claim["corpus"] in config["run_on"]]
+    return [*claims_by_corpus(config["claims"]), *ours]
+
+
+def claims_by_corpus(entries: list[Config]) -> list[Config]:
+    """An entry that lists several corpora is one claim for each."""
+    claims = []
+    for entry in entries:
+        corpora = entry.get("corpus", "")
+        for corpus in [corpora] if isinstance(corpora, str) else corpora:
+            text = entry["claim"].replace("{corpus}", corpus)
+            claims.append(entry | {"corpus": corpus, "claim": text})
+    return claims
 
 
 def in_order(value: Any) -> Any:

@@ -12,6 +12,26 @@ from bursty.runtime.outputs import atomic_write
 _RECORD = ".bursty-run.json"
 
 
+def tables_in(folder: Path) -> Path:
+    """The folder of CSV tables, given a study, its results/ or that folder itself."""
+    known = {f"{table}.csv" for study in STUDIES.values() for table in study.tables}
+    for tables in folder / "results" / "tables", folder / "tables", folder:
+        if any(path.name in known for path in tables.glob("*.csv")):
+            return tables
+    problem = "holds none of the pipeline's CSV tables" if folder.is_dir() else "no such folder"
+    raise BurstyError(f"{folder}: {problem}")
+
+
+def read_provenance(tables: Path) -> dict[str, Any]:
+    """What the workflow recorded beside a folder of tables. Tables may come without it."""
+    blank: dict[str, Any] = {"config": {}, "corpora": {}, "not_run": [], "required": []}
+    path = tables.resolve().parent / "provenance.json"
+    try:
+        return {**blank, **json.loads(path.read_bytes())} if path.exists() else blank
+    except (ValueError, TypeError):
+        raise BurstyError(f"{path}: is damaged; make it again") from None
+
+
 def read_record(folder: Path) -> dict[str, Any]:
     """`maker` names the command, and `files` gives each file's inputs, all relative to `folder`."""
     path = folder / _RECORD

@@ -124,6 +124,6 @@ def _giveaways(top_words: pd.DataFrame) -> Iterator[str]:
         yield (
             f"In {corpus}, these words give the label away: {listing(named)}. Each is in at least "
             f"{rows['share_in_class'].min():.0%} of its class's documents and at most "
-            f"{rows['share_elsewhere'].max():.0%} of the others. If they come from a header or a "
-            "template rather than from the subject, the accuracies are inflated: remove them."
+            f"{rows['share_elsewhere'].max():.0%} of the others, and it keeps to one place, as in "
+            "a header or a template. That inflates the accuracies: remove those parts."
         )

@@ -1,67 +1,126 @@
-"""The published claims, each beside what was measured."""
+"""Stated values, each beside what was measured. Only published ones count as replications."""
 
-import re
-from collections import defaultdict
+from collections.abc import Iterator
 
 import pandas as pd
 
-from bursty.evaluation.replication import AGREES, DIFFERS, NOT_RUN
+from bursty.evaluation.replication import (
+    AGREES,
+    COMPARISON,
+    DIFFERS,
+    NOT_RUN,
+    OWN,
+    PUBLISHED,
+    REGRESSION,
+)
 from bursty.report.blocks import Section, Table, Tables, listing
 from bursty.report.sections.classification import fair_baseline
 from bursty.report.typeset import number
 
+# Each kind's caption, and its heading for the stated value.
+_KINDS = {
+    OWN: ("Claims stated for this study", "expected"),
+    PUBLISHED: ("Published claims", "published"),
+    COMPARISON: ("Comparisons: the corpus or the model differs, so there is no verdict", "beside"),
+    REGRESSION: ("Regression checks: these values are not published", "expected"),
+}
+_MOST_SPELT_OUT = 4
+
+
+def _by_kind(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """A claim of no stated kind does not pass for a published one."""
+    kinds = table.get("kind", pd.Series(OWN, table.index))
+    return {kind: table[kinds == kind] for kind in _KINDS if (kinds == kind).any()}
+
+
+def _shown(rows: pd.DataFrame, stated: str = "expected") -> pd.DataFrame:
+    decimals = list(map(_decimals, rows["published"], rows["tolerance"]))
+    return rows[["claim"]].assign(
+        **{stated: list(map(number, rows["published"], decimals))},
+        measured=list(map(number, rows["measured"], decimals)),
+        tolerance=rows["tolerance"].map("{:g}".format, na_action="ignore"),
+        status=rows["status"],
+    )
+
+
+def _decimals(stated: float, tolerance: float) -> int:
+    if tolerance >= 1:
+        return 0
+    if abs(stated) >= 10:
+        return 1 if tolerance >= 0.05 else 2
+    return 4 if 0 < tolerance < 0.005 else 3
+
 
 def show_replication(table: pd.DataFrame) -> pd.DataFrame:
-    shown = table[["status", "claim"]].copy()
-    for column in ("published", "measured"):
-        shown[column] = list(map(number, table[column], map(_decimals, table["tolerance"])))
-    return shown.assign(tolerance=table["tolerance"].map("{:g}".format), checked=table["checked"])
+    parts = [_shown(rows).assign(kind=kind) for kind, rows in _by_kind(table).items()]
+    return pd.concat(parts).set_index("kind").reset_index()
 
 
-def _decimals(tolerance: float) -> int:
-    return 0 if tolerance >= 1 else 4 if 0 < tolerance < 0.005 else 3
+def headline(table: pd.DataFrame) -> pd.DataFrame:
+    """The published claims alone."""
+    rows = _by_kind(table).get(PUBLISHED, table.head(0))
+    return _shown(rows, "published").drop(columns="tolerance")
 
 
-def _differences(rows: pd.DataFrame) -> str:
-    """The claims with their values; what their names share is said once."""
-    by_start = defaultdict(list)
-    for row in rows.to_dict("records"):
-        start = re.sub(r"[^:,]*$", "", row["claim"])
-        rest = row["claim"].removeprefix(start)
-        by_start[start].append(f"{rest} ({row['measured']} against {row['published']})")
-    return ". ".join(start + ";".join(rests) for start, rests in by_start.items())
+def _spelt_out(rows: pd.DataFrame, stated: str) -> Iterator[str]:
+    """A sentence for the claims whose names start alike, with their values."""
+    starts = rows["claim"].str.replace(r"[^:,]*$", "", regex=True)
+    for start, alike in _shown(rows).groupby(starts, sort=False):
+        if len(alike) > _MOST_SPELT_OUT and start:
+            yield f"{start} {len(alike)} figures."
+            continue
+        values = (
+            f"{row['claim'].removeprefix(start).strip()}: {row['measured']} "
+            f"({stated} {row['expected']})"
+            for row in alike.to_dict("records")
+        )
+        yield f"{start} {'; '.join(values)}.".strip()
+
+
+def _published(rows: pd.DataFrame, tables: Tables) -> Iterator[str]:
+    agreeing = rows[rows["status"] == AGREES]
+    if len(agreeing):
+        yield "Replicated. " + " ".join(_spelt_out(agreeing, "published"))
+    for note, alike in rows[rows["status"] == DIFFERS].groupby("note", sort=False):
+        yield f"Did not replicate. {' '.join(_spelt_out(alike, 'claimed'))} {note}".strip()
+    if "accuracy" in tables:
+        accuracy = tables["accuracy"]
+        yield from fair_baseline(accuracy[accuracy["corpus"].isin(agreeing["corpus"])])
+    for note, alike in rows[rows["status"] == NOT_RUN].groupby("note", sort=False):
+        yield f"Not run, on {listing(alike['corpus'].unique())}: {str(note).rstrip('.')}."
+
+
+def _checks(rows: pd.DataFrame, what: str) -> str:
+    failed, absent = (rows[rows["status"] == status] for status in (DIFFERS, NOT_RUN))
+    sentences = [f"{what} that hold: {(rows['status'] == AGREES).sum()} of {len(rows)}."]
+    if len(failed):
+        sentences += ["Failed:", *_spelt_out(failed, "expected")]
+    if len(absent):
+        sentences.append(f"Not run: {len(absent)}.")
+    return " ".join(sentences)
 
 
 def section(tables: Tables) -> Section:
     table = tables["replication"]
-    shown = show_replication(table)
-    counts = table["status"].value_counts()
-    findings = [
-        f"Of {len(table)} claims, {counts.get(AGREES, 0)} agree with the measurement, "
-        f"{counts.get(DIFFERS, 0)} differ and {counts.get(NOT_RUN, 0)} were not run."
-    ]
-    for note, rows in shown[table["status"] == DIFFERS].groupby(table["note"], sort=False):
-        findings.append(
-            f"Did not replicate (measured against published). {_differences(rows)}. {note}"
-        )
-    for note, rows in table[table["status"] == NOT_RUN].groupby("note", sort=False):
-        corpora = listing(rows["corpus"].unique())
-        findings.append(f"Not run, on {corpora}: {str(note).rstrip('.')}.")
-    if "accuracy" in tables:
-        accuracy = tables["accuracy"]
-        replicated = table.loc[table["checked"], "corpus"]
-        findings += fair_baseline(accuracy[accuracy["corpus"].isin(replicated)])
+    kinds = _by_kind(table)
+    findings = [_checks(kinds[OWN], "Stated claims")] if OWN in kinds else []
+    if PUBLISHED in kinds:
+        findings += _published(kinds[PUBLISHED], tables)
+    failures = []
+    if REGRESSION in kinds and (kinds[REGRESSION]["status"] == DIFFERS).any():
+        failures.append(_checks(kinds[REGRESSION], "Regression checks"))
 
-    numbers = {note: n for n, note in enumerate(filter(None, table["note"].unique()), 1)}
-    shown["note"] = [str(numbers.get(note, "")) for note in table["note"]]
-    return Section(
-        "Verdicts",
-        "Do the published results replicate?",
-        [
-            Table(
-                "Published beside measured. A checked claim must agree for a run to pass.", shown
-            ),
-            Table("Notes", pd.DataFrame({"note": numbers.values(), "says": numbers.keys()})),
-        ],
-        findings,
-    )
+    notes = pd.concat(kinds.values())["note"].unique()
+    numbers = {note: n for n, note in enumerate(filter(None, notes), 1)}
+    shown = []
+    for kind, rows in kinds.items():
+        caption, stated = _KINDS[kind]
+        listed = _shown(rows, stated).assign(note=rows["note"].map(numbers))
+        if kind == COMPARISON:
+            listed = listed.drop(columns=["tolerance", "status"])
+        folded = kind in (COMPARISON, REGRESSION)
+        shown.append(Table(caption, listed.dropna(axis="columns", how="all"), folded))
+    if numbers:
+        shown.append(Table("Notes", pd.DataFrame({"note": numbers.values(), "says": [*numbers]})))
+    question = "published results replicate" if PUBLISHED in kinds else "stated claims hold"
+    return Section("Verdicts", f"Do the {question}?", shown, findings, failures)
