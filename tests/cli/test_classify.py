@@ -125,7 +125,7 @@ def test_word_options_are_honoured(bursty, data, tmp_path, name, options, known)
     ("options", "message"),
     [
         (("--set", "pseudocount=1"), "has no parameter 'pseudocount'; it has epochs"),
-        (("--set", "epochs=many"), "write it like epochs=6"),
+        (("--set", "epochs=many"), "write it like epochs=4"),
         (("--model", "dcm-discriminative", "--set", "shrinkages=0.1,2"), "from 0 to 1"),
         (("--min-count", 99), "train.csv: no word is left"),
     ],

@@ -74,7 +74,7 @@ def test_the_table_scores_as_the_formula_does(n_classes):
     by_class = (x > 0).T @ np.eye(n_classes)[labels]
     lifts = by_class / by_class.sum(axis=1, keepdims=True) / (by_class.sum(axis=0) / by_class.sum())
     worth = sum((x > earlier) * 3 / (3 + earlier) for earlier in range(10))
-    expected = worth @ np.log1p(lifts / 2) / np.sqrt(10)
+    expected = worth @ np.log1p(lifts / 3) / np.sqrt(10)
     expected = np.diff(expected) if n_classes == 2 else expected
 
     width = targets.n_outputs
@@ -82,7 +82,7 @@ def test_the_table_scores_as_the_formula_does(n_classes):
     assert trained == pytest.approx(expected, abs=1e-4)
     family = table.compact(counts.keys, seen.totals, rows, weights)
     built, scores = (
-        table.build([family, *[None] * 4], np.zeros((2, width)), 1e9),
+        table.build([family, *[None] * 5], np.zeros((2, width)), 1e9),
         np.empty(expected.shape),
     )
     table.score_texts(content, raw_alphabet(), tuple(built), scores)

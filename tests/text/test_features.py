@@ -45,13 +45,12 @@ def spelt_out(text, family):
             words + [word for word in written if word != word.lower()],
             runs(["<s>", *words, "</s>"], 2),
             words[:6] + runs(["<s>", *words[:6]], 2),
-            [run for run in runs(line, 1, 2, 3) if run != (" ",)],
-            runs(line, 4, 5),
+            *(runs(line, length) for length in (2, 3, 5)),
         ][family]
     )
 
 
-@pytest.mark.parametrize("family", range(5))
+@pytest.mark.parametrize("family", features.FAMILIES)
 def test_counts_are_those_of_the_strings(family):
     generator, letters = np.random.default_rng(0), list("abcdeABéЖж𐐀 !\n  ")
     texts = ["".join(generator.choice(letters, size)) for size in generator.integers(400, size=200)]

@@ -8,7 +8,7 @@ from bursty.runtime.arrays import Array
 from bursty.runtime.jit import inline, kernel
 from bursty.runtime.machine import prefetch
 from bursty.text.features import (
-    SHORT_RUNS,
+    RUNS_OF_2,
     WORDS,
     list_keys,
     merge_repeats,
@@ -39,7 +39,7 @@ def count_features(content: Array, starts: Array, alphabet: Array, family: int) 
     scratch, n_texts = scratch_for(starts), len(starts) - 1
     room = 0
     for row in range(n_texts):
-        room += most_keys(starts[row + 1] - starts[row])
+        room += most_keys(family, starts[row + 1] - starts[row])
     # Room that is never written takes no memory.
     features, counts = np.empty(room, np.int32), np.empty(room, np.uint8)
     edges, lengths = np.zeros(n_texts + 1, np.int64), np.zeros(n_texts, np.int64)
@@ -47,8 +47,8 @@ def count_features(content: Array, starts: Array, alphabet: Array, family: int) 
     firsts, placed = np.empty((0, 2), np.int64), 0
     for row in range(n_texts):
         text = content[starts[row] : starts[row + 1] - 1]
-        n_words = read_words(text, alphabet, scratch) if family < SHORT_RUNS else 0
-        n_characters = read_characters(text, alphabet, scratch) if family >= SHORT_RUNS else 0
+        n_words = read_words(text, alphabet, scratch) if family < RUNS_OF_2 else 0
+        n_characters = read_characters(text, alphabet, scratch) if family >= RUNS_OF_2 else 0
         lengths[row] = list_keys(family, n_words, n_characters, scratch)
         found = scratch.keys[: merge_repeats(lengths[row], scratch)]
         if n_features + len(found) > len(keys):

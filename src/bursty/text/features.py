@@ -16,9 +16,9 @@ from bursty.runtime.normalization import normalized
 from bursty.text.alphabets import ALONE, APOSTROPHE, BLANK, KIND_BITS, LAST, LETTER, MARK
 from bursty.text.spans import END_OF_TEXT
 
-WORDS, PHRASES, OPENINGS, SHORT_RUNS, LONG_RUNS = range(5)
-"""The families. Words in lower case, and again as written if that differs; pairs of words; the
-first few words and their pairs; runs of 1 to 3 characters; and runs of 4 and 5."""
+WORDS, PHRASES, OPENINGS, RUNS_OF_2, RUNS_OF_3, RUNS_OF_5 = FAMILIES = range(6)
+"""Words in lower case, and again as written if that differs; pairs of words; the first few words
+and their pairs; and runs of characters. Other lengths of run add time, and next to no accuracy."""
 MOST_COUNT = 255
 
 _OPENING_WORDS = 6
@@ -75,9 +75,10 @@ def text_starts(content: Array, n_texts: int) -> Array:
 
 
 @inline
-def most_keys(n_bytes: int) -> int:
-    """A bound for any one family."""
-    return max(2 * n_bytes + 2, 3 * min(n_bytes + 2, _MOST_CHARACTERS + 2))
+def most_keys(family: int, n_bytes: int) -> int:
+    if family >= RUNS_OF_2:
+        return min(n_bytes, _MOST_CHARACTERS) + 2
+    return 2 * (min(n_bytes, _OPENING_WORDS) if family == OPENINGS else n_bytes) + 2
 
 
 @kernel
@@ -85,7 +86,11 @@ def scratch_for(starts: Array) -> Scratch:
     longest = 0
     for row in range(len(starts) - 1):
         longest = max(longest, starts[row + 1] - starts[row])
-    words, characters, keys = longest + 2, min(longest, _MOST_CHARACTERS) + 3, most_keys(longest)
+    words, characters, keys = (
+        longest + 2,
+        min(longest, _MOST_CHARACTERS) + 3,
+        most_keys(WORDS, longest),
+    )
     return Scratch(
         np.empty(words, np.uint64),
         np.empty(words, np.uint64),
@@ -205,16 +210,13 @@ def list_keys(family: int, n_words: int, n_characters: int, scratch: Scratch) ->
     words, at = scratch.words, scratch.word_places
     characters, where = scratch.characters[:n_characters], scratch.character_places
     size = 0
-    if family == SHORT_RUNS:
-        for i in range(n_characters):
-            keys[np.uint64(size)] = _mixed(_mixed(_seed(family), characters[i]), np.uint64(1))
-            places[np.uint64(size)] = where[i]
-            size += characters[i] != _SPACE
-        size += _list_runs(characters, where, 2, family, (keys[size:], places[size:]))
-        size += _list_runs(characters, where, 3, family, (keys[size:], places[size:]))
-    elif family == LONG_RUNS:
-        size = _list_runs(characters, where, 4, family, (keys, places))
-        size += _list_runs(characters, where, 5, family, (keys[size:], places[size:]))
+    # Each length is a constant, so that its loop is unrolled.
+    if family == RUNS_OF_2:
+        size = _list_runs(characters, where, 2, family, (keys, places))
+    elif family == RUNS_OF_3:
+        size = _list_runs(characters, where, 3, family, (keys, places))
+    elif family == RUNS_OF_5:
+        size = _list_runs(characters, where, 5, family, (keys, places))
     elif n_words and family == PHRASES:
         size = _list_runs(words[: n_words + 2], at, 2, family, (keys, places))
     elif n_words and family == OPENINGS:

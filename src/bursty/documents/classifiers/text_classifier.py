@@ -176,13 +176,14 @@ class TextClassifier(StringClassifier):
         """An array of classes; for multi-label data, labels in the form that `fit` was given."""
         if is_plain(X) and len(X) == 1:
             scores, wordless = self._scores(X)
-            _note_wordless(wordless, 1)
+            if wordless:
+                _note_wordless(wordless, 1)
             chosen = self._choose(scores)
         else:
             parts = [self._choose(scores) for _, scores in self._scored(self._groups(X))]
             chosen = np.concatenate(parts or [self._choose(np.zeros((0, len(self.classes_))))])
         if self.labelling_.form == "one":
-            return self.classes_[chosen]
+            return self.classes_.take(chosen)
         if self.labelling_.form == "matrix":
             return chosen.astype(int)
         return [self.classes_[row].tolist() for row in chosen]

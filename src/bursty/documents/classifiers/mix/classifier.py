@@ -25,10 +25,11 @@ from bursty.text.bags import NO_WORD_LEFT, choose_columns, stop_list
 from bursty.text.copies import first_copies
 from bursty.text.feature_counts import FeatureCounts, count_features
 from bursty.text.features import (
-    LONG_RUNS,
     OPENINGS,
     PHRASES,
-    SHORT_RUNS,
+    RUNS_OF_2,
+    RUNS_OF_3,
+    RUNS_OF_5,
     WORDS,
     encoded,
     text_starts,
@@ -37,7 +38,7 @@ from bursty.text.guard import plain_texts
 from bursty.text.store import tokenize
 
 _FAMILIES = dict(
-    zip(FEATURES, [[WORDS], [PHRASES], [OPENINGS], [SHORT_RUNS, LONG_RUNS]], strict=True)
+    zip(FEATURES, [[WORDS], [PHRASES], [OPENINGS], [RUNS_OF_2, RUNS_OF_3, RUNS_OF_5]], strict=True)
 )
 _TEXTS_PER_JOB = 1024
 
@@ -55,7 +56,7 @@ class MixedDCMClassifier(StringClassifier):
         self,
         features: str = "auto",
         *,
-        epochs: int = 6,
+        epochs: int = 4,
         max_megabytes: float = 50.0,
         random_state: int | None = 0,
         tokenizer: str | None = None,

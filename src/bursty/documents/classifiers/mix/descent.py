@@ -9,7 +9,7 @@ from bursty.documents.classifiers.mix.rows import WORTH, Rows, length_scale, sum
 from bursty.documents.classifiers.targets import Targets
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import inline, kernel
-from bursty.runtime.lanes import add_row
+from bursty.runtime.lanes import LANES, add_row
 from bursty.text.feature_counts import FeatureCounts
 
 _RATE = 6.0
@@ -41,12 +41,14 @@ def plan(targets: Targets, epochs: int, seed: int | None) -> Task:
 
 
 @kernel
-def descend(counts: FeatureCounts, task: Task, rows: Rows, steps: Array, bias: Array) -> Array:
-    """The trained weights. `bias` changes in place.
+def descend(
+    counts: FeatureCounts, task: Task, rows: Rows, steps: Array, model: tuple[Array, Array]
+) -> None:
+    """Train the weights and the bias of `model` in place.
 
     Over the last three quarters of the visits the rate falls to 0, which acts as averaging would.
     """
-    weights, errors = np.zeros(rows.edges[-1], np.float32), np.zeros(rows.width, np.float32)
+    (weights, bias), errors = model, np.zeros(rows.width, np.float32)
     # Log odds move by a softmax's steps for two classes at once.
     rate = _RATE if task.compete else 2 * _RATE
     for visit in range(len(task.order)):
@@ -65,7 +67,6 @@ def descend(counts: FeatureCounts, task: Task, rows: Rows, steps: Array, bias: A
         for k in range(len(bias)):
             errors[k] *= step
         _move(counts, row, rows, steps, errors, weights)
-    return weights
 
 
 @inline
@@ -117,6 +118,11 @@ def _move(
         for i in range(len(features)):
             feature = np.uint32(features[i])
             weights[feature] += WORTH[repeats[i]] * steps[feature] * error
+        return
+    if width == LANES:
+        for i in range(len(features)):
+            step = WORTH[repeats[i]] * steps[np.uint32(features[i])]
+            add_row(weights, features[i] * LANES, errors, 0, LANES, step)
         return
     for i in range(len(features)):
         feature = np.uint32(features[i])

@@ -14,7 +14,7 @@ from bursty.runtime.arrays import Array
 from bursty.runtime.jit import kernel
 from bursty.runtime.lanes import padded
 from bursty.text.feature_counts import FeatureCounts
-from bursty.text.features import MOST_COUNT, SHORT_RUNS, occurrences, unpacked
+from bursty.text.features import MOST_COUNT, RUNS_OF_2, occurrences, unpacked
 
 
 def evidence(
@@ -38,7 +38,7 @@ def evidence(
         weights *= table[2][family] * length_scale(len(keys))
         known = ~np.isnan(weights)
         (starts, ends), weights = unpacked(places[known]), weights[known]
-        if family >= SHORT_RUNS:
+        if family >= RUNS_OF_2:
             starts, ends, weights = _shared_out(starts, ends, weights, words)
         for start, end, weight in zip(
             starts.tolist(), ends.tolist(), weights.tolist(), strict=True

@@ -1,6 +1,7 @@
 """Weights by feature and output, in memory that follows the data.
 
 A common feature has a full row. A rare one has a weight only for the classes it was seen with.
+With few classes, all rows are full.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from bursty.documents.classifiers.mix.tally import Tally
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import inline, kernel
-from bursty.runtime.lanes import add_row, padded
+from bursty.runtime.lanes import LANES, add_row, padded
 from bursty.runtime.machine import prefetch
 from bursty.text.feature_counts import FeatureCounts
 from bursty.text.features import MOST_COUNT
@@ -52,7 +53,7 @@ def _lay_out(seen: Tally, width: int, values: Array) -> tuple[Rows, Array]:
         sizes[feature] += 1
     edges = np.zeros(len(sizes) + 1, np.int64)
     for feature in range(len(sizes)):
-        is_full = 4 * sizes[feature] > width or 2 * seen.totals[feature] >= width
+        is_full = width == LANES or 4 * sizes[feature] > width or 2 * seen.totals[feature] >= width
         edges[feature + 1] = edges[feature] + (width if is_full else sizes[feature])
         sizes[feature] = 0
     outputs, weights = np.zeros(edges[-1], np.int16), np.zeros(edges[-1], np.float32)
@@ -81,6 +82,10 @@ def sum_rows(counts: FeatureCounts, row: int, rows: Rows, weights: Array, scores
     edges, outputs, width = rows
     for k in range(width):
         scores[k] = 0
+    if width == LANES:
+        for i in range(len(features)):
+            add_row(scores, 0, weights, features[i] * LANES, LANES, scale * WORTH[repeats[i]])
+        return
     for feature in features:
         at = edges[np.uint32(feature)]
         prefetch(weights, at)

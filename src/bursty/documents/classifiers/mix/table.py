@@ -16,7 +16,8 @@ from bursty.runtime.jit import inline, kernel
 from bursty.runtime.lanes import LANES, add_row, equal_lanes
 from bursty.runtime.machine import prefetch, trailing_zeros
 from bursty.text.features import (
-    SHORT_RUNS,
+    RUNS_OF_2,
+    Scratch,
     list_keys,
     merge_repeats,
     read_characters,
@@ -27,11 +28,12 @@ from bursty.text.features import (
 
 MOST_OUTPUTS = _LARGEST = (1 << 15) - 1
 _FULL = 0
+_PER_CACHE_LINE = 32
 _BUCKET = 2 * LANES
-_KEYS_PER_BUCKET = 5
+_KEYS_PER_BUCKET = 4
 _BYTES_PER_KEY = 4 * _BUCKET / _KEYS_PER_BUCKET
 # Beside its row's largest, a weight under this share changes no answer, and costs space and time.
-_NEGLIGIBLE = 0.0
+_NEGLIGIBLE = 0.04
 
 
 class Table(NamedTuple):
@@ -81,9 +83,9 @@ def _compact(rows: Rows, weights: Array, factor: float) -> tuple[Array, Array, A
             pool[end + 2 + 2 * size] = weight
             size += abs(weight) > _NEGLIGIBLE * peaks[row]
         if size == 1:
-            entries[row] = ~(np.int32(pool[end + 1]) << 16 | pool[end + 2] & 0xFFFF)
+            entries[row] = (np.int64(pool[end + 1]) - (1 << 15)) << 16 | pool[end + 2] & 0xFFFF
         elif size:
-            is_full = last - first == width and 4 * size > width
+            is_full = last - first == width and 6 * size > width
             for k in range(width if is_full else 0):
                 pool[end + 1 + k] = np.rint(factor * weights[first + k])
             entries[row], pool[end] = end, _FULL if is_full else size
@@ -167,12 +169,47 @@ def _find(buckets: Array, key: np.uint64) -> int:
 @inline
 def _add_entry(pool: Array, entry: int, value: np.float32, sums: Array) -> None:
     if entry < 0:
-        sums[np.uint64(~entry >> 16)] += value * np.float32(np.int16(~entry))
+        sums[np.uint64(entry >> 16 & _LARGEST)] += value * np.float32(np.int16(entry))
     elif pool[np.uint64(entry)] == _FULL:
         add_row(sums, 0, pool, entry + 1, len(sums), value)
     else:
         for at in range(entry + 1, entry + 1 + 2 * pool[np.uint64(entry)], 2):
             sums[np.uint16(pool[np.uint64(at)])] += value * np.float32(pool[np.uint64(at + 1)])
+
+
+@inline
+def _add_weights(
+    buckets: Array, scratch: Scratch, size: int, scale: np.float32, sums: Array
+) -> int:
+    """For one output, where each entry holds its weight. Returns 0 if no key is known."""
+    total, known = np.float32(0), 0
+    for i in range(size):
+        entry = _find(buckets, scratch.keys[i])
+        total += WORTH[scratch.counts[i]] * np.float32(np.int16(entry))
+        known |= entry
+    sums[0] += scale * total
+    return known
+
+
+@inline
+def _add_rows(
+    buckets: Array, pool: Array, scratch: Scratch, size: int, scale: np.float32, sums: Array
+) -> int:
+    """In passes, so that rows arrive from memory together. Returns how many keys are known."""
+    entries, counts, known = scratch.slots, scratch.counts, 0
+    for i in range(size):
+        entry = _find(buckets, scratch.keys[i])
+        prefetch(pool, max(entry, 0))
+        prefetch(pool, max(entry, 0) + _PER_CACHE_LINE)
+        entries[np.uint64(known)], counts[np.uint64(known)] = entry, counts[i]
+        known += entry != 0
+    for entry in entries[: known if len(sums) > 2 * _PER_CACHE_LINE else 0]:
+        is_full = (entry > 0) & (pool[np.uint64(max(entry, 0))] == _FULL)
+        for done in range(2 * _PER_CACHE_LINE, len(sums) + _PER_CACHE_LINE, _PER_CACHE_LINE):
+            prefetch(pool, (entry + done) * is_full)
+    for i in range(known):
+        _add_entry(pool, entries[i], scale * WORTH[counts[i]], sums)
+    return known
 
 
 @kernel
@@ -186,8 +223,7 @@ def score_texts(
     buckets, pool, units, biases = table
     starts, n_outputs = text_starts(content, len(scores)), biases.shape[1]
     scratch, sums = scratch_for(starts), np.empty(-(-n_outputs // LANES) * LANES, np.float32)
-    keys, counts, entries = scratch.keys, scratch.counts, scratch.slots
-    reads_characters = units[SHORT_RUNS] > 0 or units[SHORT_RUNS + 1] > 0
+    reads_characters = units[RUNS_OF_2:].sum() > 0
     unknown, skipped = 0, scores.shape[1] - n_outputs
     for row in range(len(scores)):
         text = content[starts[row] : starts[row + 1] - 1]
@@ -198,18 +234,13 @@ def score_texts(
             if not units[family]:
                 continue
             length = list_keys(family, n_words, n_characters, scratch)
-            for i in range(length):
-                prefetch(buckets, _home(buckets, keys[i]))
-            size = 0
-            for i in range(merge_repeats(length, scratch)):
-                entry = _find(buckets, keys[i])
-                prefetch(pool, max(entry, 0))
-                entries[np.uint64(size)], counts[np.uint64(size)] = entry, counts[i]
-                size += entry != 0
-            scale = units[family] * length_scale(length)
-            for i in range(size):
-                _add_entry(pool, entries[i], scale * WORTH[counts[i]], sums)
-            known += size
+            for key in scratch.keys[:length]:
+                prefetch(buckets, _home(buckets, key))
+            size, scale = merge_repeats(length, scratch), units[family] * length_scale(length)
+            if n_outputs == 1:
+                known |= _add_weights(buckets, scratch, size, scale, sums)
+            else:
+                known |= _add_rows(buckets, pool, scratch, size, scale, sums)
         unknown += known == 0
         scores[row, 0] = 0
         for k in range(n_outputs):

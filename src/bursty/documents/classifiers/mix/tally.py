@@ -4,14 +4,17 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
 from bursty.documents.classifiers.targets import Targets
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import kernel
 from bursty.text.feature_counts import FeatureCounts
 
-_PRIOR = 2.0
-_LEAST_DIVERGENCE = 0.02
+_PRIOR = 3.0
+_LEAST_DIVERGENCE = 0.005
+# 1 less the classes' entropy, as a share of its most: for two classes, from 28% to 8% of the text.
+_UNEVEN = 0.15, 0.6
 
 
 class Tally(NamedTuple):
@@ -84,9 +87,25 @@ def generative_weights(seen: Tally) -> Array:
 def step_sizes(seen: Tally) -> Array:
     """Each feature's, averaging 1 over the text: larger the more it tells of the class.
 
-    What it tells is the divergence of its classes from the corpus's, in units of log(classes),
-    after adding half an occurrence that is spread as the corpus is.
+    Any feature that a very rare class has once would seem to tell a lot. So the more uneven the
+    classes, the more the step goes by the feature's rarity instead, as tf-idf does.
     """
+    scale = math.log(len(seen.shares))
+    sizes = _averaging_one(_divergences(seen) / scale + _LEAST_DIVERGENCE, seen.totals)
+    unevenness = 1 - entr(seen.shares).sum() / scale
+    if share := float(np.interp(unevenness, _UNEVEN, (0, 1))):
+        rarity = 1 + np.log((1 + seen.totals.max(initial=0)) / (1 + seen.totals))
+        sizes += share * (_averaging_one(rarity, seen.totals) - sizes)
+    return sizes
+
+
+def _averaging_one(sizes: Array, totals: Array) -> Array:
+    sizes *= totals > 0
+    return np.asarray(sizes * (totals.sum() / ((sizes * totals).sum() or 1)), np.float32)
+
+
+def _divergences(seen: Tally) -> Array:
+    """Of each feature's classes from the corpus's, with half an occurrence more spread like it."""
     half = np.float32(0.5)
     unseen = half / (seen.totals + half)
     lifts = (_lifts(seen) + half) * (2 * unseen[seen.features])
@@ -94,8 +113,12 @@ def step_sizes(seen: Tally) -> Array:
     lifts *= np.log(lifts)
     lifts -= unseen[seen.features]
     lifts *= np.repeat(seen.shares.astype(np.float32), np.diff(seen.edges))
-    np.add.at(unseen, seen.features, lifts)
-    sizes = np.maximum(unseen, 0) / math.log(max(len(seen.shares), 2)) + _LEAST_DIVERGENCE
-    sizes *= seen.totals > 0
-    mean = (sizes * seen.totals).sum() / max(seen.totals.sum(), 1e-9)
-    return np.asarray(sizes / (mean or 1), np.float32)
+    _add_at(unseen, seen.features, lifts)
+    return np.asarray(np.maximum(unseen, 0))
+
+
+@kernel
+def _add_at(sums: Array, places: Array, values: Array) -> None:
+    """`np.add.at`, which is many times slower."""
+    for i in range(len(places)):
+        sums[np.uint32(places[i])] += values[i]

@@ -17,7 +17,7 @@ from bursty.runtime.arrays import Array
 from bursty.runtime.parallel import ordered_map
 from bursty.text.copies import first_copies
 from bursty.text.feature_counts import FeatureCounts
-from bursty.text.features import LONG_RUNS
+from bursty.text.features import FAMILIES
 
 _FOLDS = 5
 _LARGEST_FOLD = 5000
@@ -86,7 +86,7 @@ def train(
     else:
         factors, bias = np.tile([0.5, 0.25], len(order)) / len(order), np.zeros(len(priors))
         held_scores = np.zeros((0, len(priors)))
-    by_family = np.zeros((LONG_RUNS + 1, 2))
+    by_family = np.zeros((len(FAMILIES), 2))
     by_family[order] = factors.reshape(-1, 2)
     whole = plan(targets, settings.epochs, settings.seed)
 
@@ -119,7 +119,9 @@ def _fit_pair(counts: FeatureCounts, targets: Targets, task: Task, usable: Array
     rows, generative = lay_out(seen, targets.n_outputs, generative_weights(seen))
     del seen
     bias = targets.prior_scores()
-    return Pair(rows, descend(counts, task, rows, steps, bias), bias, generative, frequencies)
+    trained = np.zeros(len(generative), np.float32)
+    descend(counts, task, rows, steps, (trained, bias))
+    return Pair(rows, trained, bias, generative, frequencies)
 
 
 def _folds(
