@@ -12,10 +12,12 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 
 .PHONY: reproduce test lint figures benchmark reference
 
-# ARGS are Snakemake's, so with any it runs directly. It then uses only a profile that they name.
+# ARGS are Snakemake's. With flags other than these, such as -n, it runs directly and prints all it
+# has to say. It then uses only a profile that they name.
 reproduce: $(VENV)/.runtime
-ifeq ($(strip $(ARGS)),)
-	$(BIN)/bursty reproduce -o . $(addprefix --cores=,$(filter-out all,$(CORES)))
+ifeq ($(filter-out -d --config --configfile,$(filter -%,$(ARGS))),)
+	$(BIN)/bursty reproduce $(patsubst -d,-o,$(ARGS)) $(if $(filter -d,$(ARGS)),,-o .) \
+		$(addprefix --cores=,$(filter-out all,$(CORES)))
 else
 	env -u SNAKEMAKE_PROFILE $(BIN)/snakemake --cores=$(CORES) $(ARGS)
 endif
@@ -32,7 +34,7 @@ lint: $(VENV)/.dev
 
 # Redraw every figure from the committed tables. Nothing is fetched or fitted.
 figures: $(VENV)/.runtime
-	$(BIN)/python -m bursty.report results/reference/tables reference-report
+	$(BIN)/bursty report results/reference -o reference-report
 
 benchmark: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -34,8 +35,8 @@ def test_classify_compare_from_a_wheel_names_the_words_that_leak(cases, tmp_path
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert "| headers | multinomial |" in done.stdout
-    assert "give a label away" in done.stdout and "'garage', 'garden'" in done.stdout
+    assert re.search(r"(?m)^multinomial +100\.0 ", done.stdout)
+    assert "give the label away: “garage” for garage and “garden” for garden" in done.stdout
     assert "my study/results/report.html" in done.stderr
     assert all(line.startswith("bursty: ") for line in done.stderr.splitlines())
     log = (tmp_path / "my study/results/logs/run.log").read_text()
@@ -63,7 +64,9 @@ def test_lm_compare_reads_standard_input_and_shows_the_unknown_word_rate(
     assert table[["method", "order"]].values.tolist() == [
         ["modified-kneser-ney", n] for n in (1, 2)
     ]
-    assert "| stdin | modified-kneser-ney |" in done.out
+    assert f"modified-kneser-ney  {table['perplexity'].iloc[-1]:,.1f}" in re.sub(
+        " {2,}", "  ", done.out
+    )
     assert f"{table['oov_rate'].iloc[0]:.1%} of the test tokens are unknown" in done.out
 
 
@@ -71,7 +74,8 @@ def test_a_job_s_error_is_one_line(bursty, tmp_path):
     (tmp_path / "r8.csv").write_text("label,text\na,x\na,y\nb,z\n")
     done = bursty("classify", "compare", tmp_path / "r8.csv", "-o", tmp_path / "study")
     assert (done.status, done.out) == (1, "")
-    _, error = done.err.splitlines()
+    *_, error = done.err.splitlines()
+    assert done.err.count("error") == 1
     assert error.startswith(f"bursty: error: {tmp_path}/r8.csv:4: the class 'b' is too small")
 
 

@@ -32,7 +32,7 @@ def classifier_tables():
     means = [(m, a, 0.01, a, 0.5, 1 - a, a - 0.02, a + 0.02) for m, a in ACCURACY.items()]
     return {
         "accuracy": frame("model accuracy sd macro_f1 log_loss calibration_error low high", means),
-        "significance": frame("model baseline p_holm", [("dcm", "svm", 0.2)]),
+        "significance": frame("model baseline difference p_holm", [("dcm", "svm", -0.03, 0.2)]),
         "accuracy_by_length": frame(
             "model words accuracy sd", product(ACCURACY, [1, 2, 4], [0.6], [np.nan])
         ),

@@ -16,7 +16,7 @@ def test_a_folder_used_again_holds_one_study_and_the_user_s_files(tables, write,
     write_study({"accuracy": tables["accuracy"]}, tmp_path, "a command")
     write_study({"corpora": tables["corpora"]}, tmp_path, "a command")
     names = {path.name for path in tmp_path.glob("*/*")}
-    assert names == {"mine.pdf", "corpora.csv", "corpora.md", "corpora.tex"}
+    assert names == {"mine.pdf", "corpora.csv", "corpora.md", "corpora.tex", "numbers.tex"}
 
 
 def test_other_tables_are_not_drawn_into_a_study(tables, write, tmp_path):

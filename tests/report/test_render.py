@@ -28,7 +28,7 @@ def test_another_process_on_another_day_writes_the_same_bytes(report, tmp_path):
     command = [sys.executable, "-m", "bursty.report", report.folder / "tables", tmp_path / "again"]
     subprocess.run(command, env=os.environ | changes, check=True, capture_output=True)
     made = [path for path in (tmp_path / "again").rglob("[!.]*") if path.is_file()]
-    assert {path.suffix for path in made} == {".pdf", ".png", ".md", ".tex", ".html"}
+    assert {path.suffix for path in made} == {".pdf", ".png", ".md", ".tex", ".html", ".txt"}
     for path in made:
         first = report.folder / path.relative_to(tmp_path / "again")
         assert path.read_bytes() == first.read_bytes(), path.name
@@ -52,7 +52,10 @@ def test_a_table_with_no_rows_still_gives_every_file(tables, tmp_path):
     write_table(tables["accuracy"].head(0), tmp_path / "accuracy.csv")
     render_study("classification", [tmp_path / "accuracy.csv"], tmp_path)
     made = {path.name for path in tmp_path.glob("*/*")}
-    assert made == {f"accuracy.{kind}" for kind in ("pdf", "png", "md", "tex")}
+    assert made == {f"accuracy.{kind}" for kind in ("pdf", "png", "md", "tex")} | {
+        "accuracy_full.md",
+        "accuracy_full.tex",
+    }
 
 
 def test_a_character_that_no_font_has_is_reported(monkeypatch, caplog):

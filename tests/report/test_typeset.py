@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from bursty.report.typeset import latex, markdown, number
+from bursty.report.latex import latex
+from bursty.report.typeset import markdown, number
 
 LABELS = [
     "$5_a",

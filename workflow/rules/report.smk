@@ -2,11 +2,26 @@
 
 import hashlib
 
-from bursty.report.catalogue import PAGE_TEMPLATE, available
-from bursty.report.folder import files_of
+from bursty.report.catalogue import NUMBERS, PAGE_TEMPLATE, SUMMARY, available
+from bursty.report.folder import files_of, read_record
 
 
 report: "../report/workflow.rst"
+
+
+def layout(wildcards):
+    """A param with the config's `report`, and with what else should redraw everything."""
+    choices = dict(config["report"])
+    own = choices["matplotlib_style"]
+    files = [base / own for base in (Path.cwd(), Path(workflow.workdir_init)) if own]
+    content = b""
+    if file := next(filter(Path.is_file, files), None):
+        choices["matplotlib_style"], content = str(file), file.read_bytes()
+    return {
+        "choices": in_order(choices),
+        "matplotlib_style": hashlib.sha256(content).hexdigest()[:16],
+        "restylings": read_record(Path("results")).get("restylings", 0),
+    }
 
 
 REPORTED = available(TABLES)
@@ -39,6 +54,7 @@ for name, study in ILLUSTRATED.items():
         params:
             code=code("present.py", f"bursty.report.sections.{name}"),
             study=name,
+            layout=layout,
             captions={plot.name: plot.caption for plot in study.plots},
         script:
             "../scripts/present.py"
@@ -62,6 +78,8 @@ rule report_page:
             category="All results",
             labels={"name": "report", "format": "html"},
         ),
+        f"results/{NUMBERS}",
+        f"results/{SUMMARY}",
     log:
         "results/logs/report_page.log",
     localrule: True
@@ -69,6 +87,7 @@ rule report_page:
         ENVIRONMENT
     params:
         code=code("report_page.py", *(f"bursty.report.sections.{name}" for name in REPORTED)),
+        layout=layout,
         template=hashlib.sha256(PAGE_TEMPLATE.read_bytes()).hexdigest()[:16],
     script:
         "../scripts/report_page.py"

@@ -1,7 +1,6 @@
 """The commands that run the workflow: `lm compare`, `classify compare` and `reproduce`."""
 
 import argparse
-import logging
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
@@ -15,8 +14,10 @@ from bursty.cli.options import (
     at_least,
     reading_settings,
 )
+from bursty.cli.printing import print_now
 from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
-from bursty.runtime.errors import BurstyError, NeedsSetting, listing
+from bursty.report.catalogue import PAGE, SUMMARY
+from bursty.runtime.errors import BurstyError, NeedsSetting, log
 from bursty.text.tokenizers import TOKENIZERS
 
 
@@ -29,6 +30,10 @@ def add_commands(commands: Commands) -> None:
         "--offline", action="store_true", help="use only the mirror and pip's package index"
     )
     parser.add_argument("--extras", action="store_true", help="run the costly ablations too")
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help="Snakemake's (default: all)")
+    parser.add_argument(
+        "--config", nargs="+", default=[], metavar="KEY=VALUE", help="settings, as Snakemake's"
+    )
 
 
 def add_lm_compare(commands: Commands) -> None:
@@ -93,14 +98,15 @@ def _add_workflow_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _reproduce(options: argparse.Namespace) -> None:
+    from bursty.pipeline.config import typed_settings
     from bursty.pipeline.own_corpus import check_folder
 
     check_folder(options.output)
-    config: dict[str, Any] = {"offline": True} if options.offline else {}
+    config = typed_settings(options.config) | ({"offline": True} if options.offline else {})
     if options.mirror:
         config["mirror"] = str(Path(options.mirror).resolve())
     try:
-        _run(options, config, None, "replication", ["all", "extras"] if options.extras else ["all"])
+        _run(options, config, None, (options.targets or ["all"]) + ["extras"] * options.extras)
     except NeedsSetting as error:
         # This command has no options for reading, so the remedy stays a key of the config.
         raise BurstyError(str(error)) from None
@@ -136,7 +142,7 @@ def _compare_lms(options: argparse.Namespace) -> None:
         study["methods"] = list(dict.fromkeys(options.methods))
     if options.no_adaptive:
         config["adaptive"] = {"enabled": False}
-    _run(options, config, corpus, "perplexity", ["all"])
+    _run(options, config, corpus, ["all"])
 
 
 def _compare_classifiers(options: argparse.Namespace) -> None:
@@ -153,14 +159,13 @@ def _compare_classifiers(options: argparse.Namespace) -> None:
 
     models = options.models and list(dict.fromkeys(options.models))
     config = {"classification": {"models": models}} if models else {}
-    _run(options, config, corpus, "accuracy", ["all"])
+    _run(options, config, corpus, ["all"])
 
 
 def _run(
     options: argparse.Namespace,
     config: dict[str, Any],
     corpus: Callable[[], dict[str, Any]] | None,
-    table: str,
     targets: list[str],
 ) -> None:
     """`corpus` gives the rest of the config. It may copy a pipe, so it waits for the lock."""
@@ -176,39 +181,13 @@ def _run(
         load_config(ROOT, config)
     with locked(options.output):
         launch(options.output, merged(config, corpus() if corpus else {}), targets, options.cores)
-        _print_results(options.output / "results", table)
+        _print_results(options.output / "results")
 
 
-def _print_results(results: Path, table: str) -> None:
-    main_table = results / "tables" / f"{table}.md"
-    if main_table.exists():
-        print(
-            main_table.read_text(encoding="utf-8"),
-            _caveat(results / "tables", table),
-            sep="",
-            end="",
-            flush=True,
-        )
-    logging.getLogger("bursty").info(
-        "open %s; tables are in %s, figures in %s",
-        *(results / name for name in ("report.html", "tables", "figures")),
-    )
-
-
-def _caveat(tables: Path, main_table: str) -> str:
-    """What the main table must not be read without."""
-    from bursty.tables import read_table
-
-    if main_table == "perplexity":
-        corpus = read_table(tables / "corpora.csv").iloc[0]
-        return (
-            f"\nAll methods share one vocabulary of {corpus['vocabulary']:,} words; "
-            f"{corpus['unknown_rate']:.1%} of the test tokens are unknown words.\n"
-        )
-    if main_table == "accuracy":
-        top = read_table(tables / "top_words.csv")
-        if words := top["word"][top["giveaway"]].tolist():
-            return (
-                f"\nThese words give a label away; check that they are no leak: {listing(words)}\n"
-            )
-    return ""
+def _print_results(results: Path) -> None:
+    """A run with a single target may have made no report."""
+    if (results / SUMMARY).exists():
+        print_now((results / SUMMARY).read_text(encoding="utf-8"))
+        log.info("open %s; tables/ and figures/ are beside it", results / PAGE)
+    else:
+        log.info("the results are in %s", results)

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 
 from bursty import __version__
-from bursty.cli import burstiness, check, classify, cluster, compare, lm, process, similar
+from bursty.cli import burstiness, check, classify, cluster, compare, lm, process, report, similar
 from bursty.cli.options import as_option
 from bursty.runtime.errors import BurstyError, NeedsSetting
 
-_COMMAND_MODULES = (lm, classify, compare, check, burstiness, cluster, similar)
+_COMMAND_MODULES = (lm, classify, compare, report, check, burstiness, cluster, similar)
 
 
 def build_parser() -> argparse.ArgumentParser:

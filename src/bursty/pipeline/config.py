@@ -33,6 +33,22 @@ def read_settings(path: Path) -> Config:
     return settings
 
 
+def typed_settings(entries: list[str]) -> Config:
+    """From `key=value` in YAML, as Snakemake's `--config` takes them."""
+    settings: Config = {}
+    for entry in entries:
+        key, equals, value = entry.partition("=")
+        try:
+            # Text, as in Snakemake: the schema gives each value its type.
+            parsed = yaml.load(value, yaml.BaseLoader)
+        except yaml.YAMLError:
+            parsed = None
+        if not equals or parsed is None:
+            raise BurstyError(f"config: write '{entry}' as key=value, with the value in YAML")
+        settings = merged(settings, {key: parsed})
+    return settings
+
+
 def refuse_repeated_keys(content: bytes, path: Path) -> None:
     """Parsers of YAML and JSON keep the last of two equal keys, and say nothing."""
     # JSON may be indented with tabs, which YAML forbids.

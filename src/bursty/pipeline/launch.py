@@ -5,16 +5,16 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import psutil
-from tqdm import tqdm
 
 from bursty.pipeline import events
 from bursty.pipeline.job import CorpusNeedsSetting
-from bursty.runtime.errors import BurstyError, Remedy, log
+from bursty.pipeline.progress import Progress
+from bursty.runtime.errors import BurstyError, Remedy
 from bursty.runtime.parallel import thread_count
 
 
@@ -68,18 +68,19 @@ def _follow(happenings: Iterable[dict[str, Any]], log_path: Path) -> BurstyError
     """Show notes and progress. The result is the first error."""
     errors: list[BurstyError] = []
     said = set()
-    with tqdm(unit="step", disable=None, leave=False, delay=1) as bar:
+    with closing(Progress()) as progress:
         for event in happenings:
             match event:
                 case {"kind": "note", "message": message} if message not in said:
                     said.add(message)
-                    bar.clear()
-                    log.info("%s", message)
-                case {"kind": "progress", "done": done, "total": total}:
-                    if not done:
-                        log.info("running %d steps; if stopped, the same command goes on", total)
-                    bar.total = total
-                    bar.update(done - bar.n)
+                    progress.say(message)
+                case {"kind": "planned", "total": total}:
+                    progress.say(f"running {total} steps, logged in {log_path}")
+                    progress.plan(total)
+                case {"kind": "started", "job": job, "name": name}:
+                    progress.start(job, name)
+                case {"kind": "finished", "job": job}:
+                    progress.finish(job)
                 case {"kind": "needs", "corpus": corpus, "problem": problem, "remedies": remedies}:
                     given = (Remedy(*remedy) for remedy in remedies)
                     errors.append(CorpusNeedsSetting(corpus, problem, *given))

@@ -48,7 +48,7 @@ def begin_run(workflow: Any, provenance: dict[str, Any]) -> None:
         for name in (shown & {*files}) - (planned.keys() - due):
             _remove(name)
             del files[name]
-    record = {"maker": _MAKER, "run": run, "readers": _readers(), "files": files | planned}
+    record |= {"maker": _MAKER, "run": run, "readers": _readers(), "files": files | planned}
     folder.write_record(_RESULTS, record)
 
 

@@ -26,11 +26,13 @@ from bursty.pipeline.results import READING_RULES, readers_changed
 
 class _Progress(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        fields = vars(record)
-        if fields.get("event") == "run_info" and "stats" in fields:
-            events.send("progress", done=0, total=fields["stats"]["total"])
-        elif fields.get("event") == "progress":
-            events.send("progress", done=fields["done"], total=fields["total"])
+        match vars(record):
+            case {"event": "run_info", "stats": {"total": total}}:
+                events.send("planned", total=total)
+            case {"event": "job_info", "jobid": job, "rule_name": rule, "wildcards": wildcards}:
+                events.send("started", job=job, name=" ".join([rule, *wildcards.values()]))
+            case {"event": "job_finished", "job_id": job}:
+                events.send("finished", job=job)
 
 
 def _execute(request: dict[str, Any], until: tuple[str, ...] = ()) -> None:

@@ -1,4 +1,4 @@
-"""`python -m bursty.report TABLES RESULTS`: everything that can be made from saved tables."""
+"""`python -m bursty.report TABLES RESULTS`, which does as `bursty report TABLES -o RESULTS`."""
 
 import argparse
 from pathlib import Path

@@ -4,13 +4,16 @@ Each key of `STUDIES` names a module of bursty.report.sections, which defines:
 
 - `draw_<figure>(*tables) -> Figure` for each of its figures;
 - `section(tables) -> Section`, its part of report.html;
-- optionally `show_<table>(table) -> DataFrame`, a typeset table's layout for readers.
+- optionally `show_<table>(table) -> DataFrame`, a typeset table's layout for readers;
+- `rank_<table>(tables) -> Ranking` for each of its `ranked` tables;
+- optionally `numbers(tables) -> Iterable[Number]`, further macros for numbers.tex.
 """
 
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+PAGE, NUMBERS, SUMMARY = "report.html", "tables/numbers.tex", "summary.txt"
 PAGE_TEMPLATE = Path(__file__).with_name("page.html")
 
 
@@ -28,6 +31,8 @@ class Study(NamedTuple):
     typeset: tuple[str, ...]
     """Tables that are also written as Markdown and LaTeX."""
     plots: tuple[Plot, ...] = ()
+    ranked: tuple[str, ...] = ()
+    """Those of `typeset` that a paper prints. Their longer form is then <table>_full."""
 
     @property
     def tables(self) -> list[str]:
@@ -65,6 +70,7 @@ STUDIES: dict[str, Study] = {
                 "Wilson's on a fixed split.",
             ),
         ),
+        ranked=("accuracy",),
     ),
     "mistakes": Study(
         ("accuracy_by_length",),
@@ -99,6 +105,7 @@ STUDIES: dict[str, Study] = {
                 "range over runs.",
             ),
         ),
+        ranked=("clustering",),
     ),
     "similarity": Study(
         ("similarity",),
@@ -110,6 +117,7 @@ STUDIES: dict[str, Study] = {
                 "queries, with 95% intervals.",
             ),
         ),
+        ranked=("similarity",),
     ),
     "smoothing": Study(
         ("perplexity", "perplexity_differences"),
@@ -127,6 +135,7 @@ STUDIES: dict[str, Study] = {
                 "paired-bootstrap intervals; lower is better. Additive smoothing is off the scale.",
             ),
         ),
+        ranked=("perplexity",),
     ),
     "adaptive": Study(
         ("adaptive",),
@@ -214,6 +223,7 @@ def available(tables: Collection[str]) -> dict[str, Study]:
         name: Study(
             tuple(table for table in study.typeset if table in tables),
             tuple(plot for plot in study.plots if all(table in tables for table in plot.tables)),
+            tuple(table for table in study.ranked if table in tables),
         )
         for name, study in STUDIES.items()
     }

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from bursty.report.catalogue import STUDIES, Study
+from bursty.report.catalogue import NUMBERS, PAGE, STUDIES, SUMMARY, Study
 from bursty.runtime.errors import BurstyError, listing
 from bursty.runtime.outputs import atomic_write
 
@@ -57,15 +57,16 @@ def write_record(folder: Path, record: dict[str, Any]) -> None:
 
 def files_of(study: Study) -> list[str]:
     """The figures and typeset tables."""
+    typeset = [*study.typeset, *(f"{table}_full" for table in study.ranked)]
     return [
         *(f"figures/{plot.name}.{kind}" for plot in study.plots for kind in ("pdf", "png")),
-        *(f"tables/{table}.{kind}" for table in study.typeset for kind in ("md", "tex")),
+        *(f"tables/{table}.{kind}" for table in typeset for kind in ("md", "tex")),
     ]
 
 
 def result_names() -> set[str]:
     """Every file that a reader would take for part of a report."""
-    names = {"report.html", "provenance.json"}
+    names = {PAGE, NUMBERS, SUMMARY, "provenance.json"}
     for study in STUDIES.values():
         names.update(files_of(study), (f"tables/{table}.csv" for table in study.tables))
     return names
@@ -95,9 +96,14 @@ def take_over(folder: Path, maker: str, names: Collection[str]) -> None:
     write_record(folder, {"maker": maker, "files": {name: [] for name in names}})
 
 
-def adopt(folder: Path, names: Collection[str]) -> None:
-    """`names` are about to be redrawn from the folder's own tables. Other drawings lost theirs."""
+def adopt(folder: Path, names: Collection[str], restyled: bool) -> None:
+    """`names` are about to be redrawn from the folder's own tables. Other drawings lost theirs.
+
+    The workflow watches the count of restylings, so that it never leaves two styles side by side.
+    """
     record = read_record(folder)
+    if restyled:
+        record["restylings"] = record.get("restylings", 0) + 1
     drawn = {name for study in STUDIES.values() for name in files_of(study)}
     for name in (drawn & record["files"].keys()) - {*names}:
         (folder / name).unlink(missing_ok=True)

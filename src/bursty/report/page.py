@@ -1,7 +1,7 @@
 """report.html: one self-contained page."""
 
 import base64
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,21 @@ from matplotlib.image import imread
 
 from bursty import __version__
 from bursty.report import style, typeset
-from bursty.report.catalogue import PAGE_TEMPLATE, STUDIES, Plot, available
-from bursty.report.folder import adopt, files_of, take_over
-from bursty.report.render import read_tables, render_study, study_module
-from bursty.runtime.errors import BurstyError
-from bursty.runtime.outputs import PathLike, atomic_write
+from bursty.report.blocks import Number, Tables
+from bursty.report.catalogue import NUMBERS, PAGE, PAGE_TEMPLATE, STUDIES, SUMMARY, Plot, available
+from bursty.report.folder import adopt, files_of, read_provenance, tables_in, take_over
+from bursty.report.layout import Layout, applied, current
+from bursty.report.macros import macros, ranking_numbers
+from bursty.report.render import (
+    chosen,
+    rankings,
+    read_tables,
+    render_study,
+    study_module,
+    write_text,
+)
+from bursty.report.summary import summary
+from bursty.runtime.outputs import PathLike
 from bursty.tables import write_table
 
 _PIXELS_PER_INCH = 125  # on screen, 8-point labels then match the text of the tables
@@ -30,22 +40,32 @@ def write_study(tables: Mapping[str, pd.DataFrame], results: Path, maker: str) -
     write_report([results / name for name in names], results)
 
 
-def redraw(tables: Path, results: Path) -> None:
-    """The report of a folder of tables, beside them or in a folder that holds no other study."""
+def redraw(folder: Path, results: Path | None = None, choices: Layout | None = None) -> Path:
+    """The report of a study's tables, beside them or in `results`, which holds no other study.
+
+    Without `choices`, it is laid out as the study's config says.
+    """
+    tables = tables_in(folder)
+    if results is None:
+        results = tables.parent if tables.name == "tables" else tables / "report"
+    configured = Layout(**read_provenance(tables)["config"].get("report", {}))
+    choices = choices or configured
     paths = sorted(tables.glob("*.csv"))
-    names = [path.stem for path in paths]
-    if not available(names):
-        raise BurstyError(f"{tables}: holds none of the pipeline's CSV tables")
+    choices.check_names(read_tables(paths))
+    style.own_settings(choices.matplotlib_style)
+    names = _report_files([path.stem for path in paths])
     if tables.resolve() != (results / "tables").resolve():
-        take_over(results, "`python -m bursty.report`", _report_files(names))
+        take_over(results, "`bursty report`", names)
     else:
-        adopt(results, _report_files(names))
-    write_report(paths, results)
+        adopt(results, names, restyled=choices != configured)
+    with applied(choices):
+        write_report(paths, results)
+    return results
 
 
 def _report_files(tables: list[str]) -> list[str]:
     studies = available(tables).values()
-    return ["report.html", *(name for study in studies for name in files_of(study))]
+    return [PAGE, NUMBERS, SUMMARY, *(name for study in studies for name in files_of(study))]
 
 
 def write_report(paths: Sequence[Path], results: PathLike) -> None:
@@ -56,8 +76,10 @@ def write_report(paths: Sequence[Path], results: PathLike) -> None:
 
 
 def write_page(paths: Iterable[PathLike], results: PathLike) -> None:
-    """Write `results`/report.html from tables, and the figures already drawn from them."""
+    """Write report.html, with the figures already drawn, and summary.txt and numbers.tex."""
     every_table = read_tables(paths)
+    current().check_names(every_table)
+    every_table = chosen(every_table)
     tables = {name: table for name, table in every_table.items() if len(table)}
     sections = [
         {
@@ -80,10 +102,22 @@ def write_page(paths: Iterable[PathLike], results: PathLike) -> None:
         lstrip_blocks=True,
     )
     page = templates.from_string(PAGE_TEMPLATE.read_text("utf-8")).render(
-        sections=sections, cells=typeset.cells, version=__version__
+        sections=sections,
+        cells=typeset.cells,
+        bold=lambda cell: isinstance(cell, typeset.Bold),
+        version=__version__,
     )
-    with atomic_write(Path(results, "report.html")) as stream:
-        stream.write(page.encode())
+    write_text(page, Path(results, PAGE))
+    write_text(summary(tables), Path(results, SUMMARY))
+    write_text(macros(_numbers(tables)), Path(results, NUMBERS))
+
+
+def _numbers(tables: Tables) -> Iterator[Number]:
+    for name, study in STUDIES.items():
+        if study.typeset[0] in tables:
+            for table, ranking in rankings(name, tables).items():
+                yield from ranking_numbers(table, ranking)
+            yield from getattr(study_module(name), "numbers", lambda _: ())(tables)
 
 
 def _embedded(plot: Plot, folder: Path) -> dict[str, Any]:
@@ -94,5 +128,5 @@ def _embedded(plot: Plot, folder: Path) -> dict[str, Any]:
         "caption": plot.caption,
         "content": base64.b64encode(path.read_bytes()).decode(),
         "width": round(inches * _PIXELS_PER_INCH),
-        "wide": inches > style.COLUMN + 0.1,
+        "wide": inches > 4,
     }

@@ -2,9 +2,12 @@
 
 import logging
 import math
+import textwrap
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +18,10 @@ from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from bursty.report.layout import SMALLEST_POINTS, current, named
+from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import atomic_write
 
-# Inches: one column of a paper, and both.
-COLUMN, PAGE = 3.4, 7.0
 DOTS_PER_INCH = 200
 
 # Okabe and Ito's colour-blind-safe set without its faint yellow, and three of Paul Tol's.
@@ -56,10 +59,15 @@ _METHODS = {
     "adaptive": (VERMILION, "*"),
 }
 
-_FONT = "DejaVu Sans"  # ships with matplotlib, so every machine draws the same
+# Any other method gets a colour and a marker that none of those has. Five are Paul Tol's.
+_SPARE_COLOURS = ("#CC6677", "#44AA99", "#AA4499", "#8C510A", "#117733", "#6699CC", "#555555")
+_SPARE_MARKERS = ("<", ">", "h", "d", "8", "H")
+_COLOURS = (*PALETTE, BLACK, GREY, *_SPARE_COLOURS)
+_MARK = "\u200b"  # Matplotlib leaves a label that starts with an underscore out of legends
+_strangers: ContextVar[dict[str, int]] = ContextVar("strangers")
+
+_FONT = "DejaVu Sans"  # ships with matplotlib, and has most letters and signs
 _SETTINGS = {
-    "font.size": 8,
-    "axes.titlesize": 8.5,
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
     "axes.spines.top": False,
@@ -71,17 +79,29 @@ _SETTINGS = {
     "axes.formatter.useoffset": False,
     "grid.color": "#E6E6E6",
     "grid.linewidth": 0.5,
-    "xtick.labelsize": 7.5,
-    "ytick.labelsize": 7.5,
     "lines.linewidth": 1.1,
     "lines.markersize": 4,
     "lines.markeredgewidth": 0.8,
     "legend.frameon": False,
-    "legend.fontsize": 7.5,
     "legend.columnspacing": 1.2,
-    "figure.labelsize": 8,
     "figure.constrained_layout.wspace": 0.05,
     "figure.constrained_layout.hspace": 0.05,
+}
+# Relative to the venue's size.
+_SIZES = {
+    "font.size": 0,
+    "axes.titlesize": 0.5,
+    "axes.labelsize": 0,
+    "xtick.labelsize": -0.5,
+    "ytick.labelsize": -0.5,
+    "legend.fontsize": -0.5,
+    "figure.labelsize": 0,
+}
+# These hold under a user's style too.
+_FIXED = {
+    "savefig.bbox": "standard",  # "tight" would change the width
+    "text.usetex": False,
+    "axes.formatter.use_mathtext": False,
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "text.parse_math": False,  # a `$` in a user's label is a dollar sign
 }
@@ -92,24 +112,46 @@ def look(method: str, **changes: Any) -> dict[str, Any]:
     """Keywords for `plot` and `errorbar`. Back-off variants are dashed, tuned ones hollow."""
     untuned = method.removesuffix("-tuned")
     family = untuned.removesuffix("-backoff")
-    colour, marker = _METHODS.get(family, (GREY, "."))
+    colour, marker = _METHODS.get(family) or _spare_look(family)
+    own = matplotlib.rcParams["axes.prop_cycle"].by_key().get("color", PALETTE)
+    if current().matplotlib_style and tuple(own) != PALETTE:
+        colour = own[_COLOURS.index(colour) % len(own)]
     return {
         "color": colour,
         "marker": marker,
         "markerfacecolor": colour if untuned == method else "white",
         "linestyle": "-" if family == untuned else "--",
-        "label": method,
+        "label": _MARK + method,
         **changes,
     }
+
+
+def _spare_look(family: str) -> tuple[str, str]:
+    """It follows from the name, and so is the same in every figure, unless another has taken it."""
+    taken = _strangers.get({})
+    if family not in taken:
+        first, count = zlib.crc32(family.encode()), len(_SPARE_COLOURS)
+        pairs = count * len(_SPARE_MARKERS)
+        slots = [slot % pairs for slot in range(first, first + pairs)]
+        used = [slot % count for slot in taken.values()]
+        taken[family] = min(slots, key=lambda s: (s in taken.values(), used.count(s % count)))
+    slot = taken[family]
+    return _SPARE_COLOURS[slot % len(_SPARE_COLOURS)], _SPARE_MARKERS[slot % len(_SPARE_MARKERS)]
+
+
+def label(name: object, width: int = 28) -> str:
+    """A method's or a corpus's name, for an axis or a title."""
+    return shorten(named(name), width)
 
 
 def panels(
     count: int = 1, columns: int = 2, height: float = 2.3, **sharing: Any
 ) -> tuple[Figure, list[Axes]]:
     """`count` axes, each row `height` inches high: a column wide for one, else a page wide."""
-    columns = min(columns, count)
+    venue = current().venue
+    columns = 1 if current().one_column else min(columns, count)
     rows = math.ceil(count / columns)
-    size = (COLUMN if columns == 1 else PAGE, rows * height)
+    size = (venue.column if columns == 1 else venue.page, rows * height)
     figure = Figure(figsize=size, layout="constrained")
     grid = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for spare in grid[count:]:
@@ -125,8 +167,19 @@ def grouped_panels(
     figure, grid = panels(len(groups), **layout)
     for axes, (key, _) in zip(grid, groups, strict=True):
         parts = key if isinstance(key, tuple) else (key,)
-        axes.set_title(", ".join(shorten(str(part), 20) for part in parts if part != ""))
+        axes.set_title(", ".join(label(part, 20) for part in parts if part != ""))
     return figure, [(axes, rows) for axes, (_, rows) in zip(grid, groups, strict=True)]
+
+
+def _in_full(name: object, width: int = 24) -> str:
+    """Methods may differ only in the middle of their names, so those wrap and lose nothing."""
+    return textwrap.fill(named(name), width)
+
+
+def dot_plot_height(methods: pd.Series) -> float:
+    """Of a panel with a line for each method."""
+    lines = max(_in_full(method).count("\n") + 1 for method in methods)
+    return 0.75 + 0.15 * lines * methods.nunique()
 
 
 def dot_plot(axes: Axes, rows: pd.DataFrame, method: str, value: str, *limits: str) -> None:
@@ -135,7 +188,7 @@ def dot_plot(axes: Axes, rows: pd.DataFrame, method: str, value: str, *limits: s
         marks = look(row[method], linestyle="none")
         axes.hlines(place, *(row[limit] for limit in limits), color=marks["color"])
         axes.plot(row[value], place, **marks)
-    axes.set_yticks(range(len(rows)), rows[method])
+    axes.set_yticks(range(len(rows)), map(_in_full, rows[method]))
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.locator_params(axis="x", nbins=5)
@@ -149,12 +202,14 @@ def legend(figure: Figure, columns: int | None = None) -> None:
         entries.update(zip(labels, handles, strict=True))
     if not entries:
         return
-    if "others" in entries:
-        entries["others"] = entries.pop("others")  # last
-    entry_inches = 0.5 + 0.058 * max(map(len, entries))
-    columns = columns or max(1, int(figure.get_figwidth() / entry_inches))
-    figure.set_figheight(figure.get_figheight() + 0.1 + 0.16 * math.ceil(len(entries) / columns))
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+    texts = [_in_full(name.removeprefix(_MARK), 40) for name in entries]
+    for count in range(columns or min(len(entries), 6), 0, -1):
+        drawn = figure.legend(entries.values(), texts, loc="outside lower center", ncols=count)
+        box = drawn.get_window_extent().transformed(figure.dpi_scale_trans.inverted())
+        if box.width <= figure.get_figwidth() - 0.1 or count == 1:
+            break
+        drawn.remove()
+    figure.set_figheight(figure.get_figheight() + box.height + 0.05)
 
 
 def shorten(text: str, width: int = 28) -> str:
@@ -166,7 +221,7 @@ def shorten(text: str, width: int = 28) -> str:
 
 def notice(message: str) -> Figure:
     """A figure that says why there is nothing to draw."""
-    figure = Figure(figsize=(COLUMN, 0.5))
+    figure = Figure(figsize=(current().venue.column, 0.5))
     figure.text(0.5, 0.5, message, ha="center", va="center", color=GREY)
     return figure
 
@@ -176,10 +231,32 @@ def styled(text: str = "") -> Iterator[None]:
     """Draw and save inside this. `text` holds the users' words that the figure may show."""
     # It would report each fallback font that has no bold.
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-    settings = {**_SETTINGS, "font.family": _fonts_for(text)}
-    with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # _fonts_for has said so, once
-        yield
+    venue, own = current().venue, own_settings(current().matplotlib_style)
+    sizes = {key: venue.points + more for key, more in _SIZES.items()}
+    settings = {**_SETTINGS, **sizes, "font.family": [venue.font], **own, **_FIXED}
+    token = _strangers.set({})
+    try:
+        with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # _fonts_for has said so, once
+            rc: Any = matplotlib.rcParams
+            rc["font.family"] = list(dict.fromkeys([*rc["font.family"], *_fonts_for(text)]))
+            for key in _SIZES:
+                points = font_manager.FontProperties(size=rc[key]).get_size_in_points()
+                rc[key] = max(points, SMALLEST_POINTS)
+            yield
+    finally:
+        _strangers.reset(token)
+
+
+def own_settings(style: str | None) -> dict[Any, Any]:
+    """Those of a user's .mplstyle file, or of a style that Matplotlib knows by name."""
+    if style is None:
+        return {}
+    if Path(style).is_file():
+        return dict(matplotlib.rc_params_from_file(style, use_default_template=False))
+    if style not in matplotlib.style.library:
+        raise BurstyError(f"{style}: is no file, and not the name of one of Matplotlib's styles")
+    return dict(matplotlib.style.library[style])
 
 
 def _fonts_for(text: str) -> list[str]:

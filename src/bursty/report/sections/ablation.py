@@ -1,6 +1,7 @@
 """What each part of the adaptive model buys."""
 
 from bursty.report.blocks import Section, Table, Tables
+from bursty.report.layout import named
 from bursty.report.sections import adaptive
 
 draw_ablation = adaptive.draw_adaptive
@@ -13,7 +14,7 @@ def section(tables: Tables) -> Section:
         perplexities = rows["perplexity"].to_numpy()
         best = int((perplexities[1:] / perplexities[:-1]).argmin()) + 1
         findings.append(
-            f"On {corpus}, the largest step is adding {rows['model'].iloc[best]}, "
+            f"On {named(corpus)}, the largest step is adding {rows['model'].iloc[best]}, "
             f"after which perplexity is {adaptive.change(*perplexities[best - 1 : best + 1])}."
         )
     return Section(

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from bursty.lm.ngram.smoothing import DEFAULT_SMOOTHING
 from bursty.report.blocks import Section, Table, Tables
+from bursty.report.layout import named
 from bursty.report.style import BLUE, GREEN, VERMILION, grouped_panels, legend
 
 _GROUPS = {
@@ -61,7 +62,8 @@ def section(tables: Tables) -> Section:
         base, model = rows.iloc[0], rows.iloc[-1]
         overall, first, repeated = (change(base[name], model[name]) for name in _GROUPS)
         findings.append(
-            f"On {corpus}, perplexity is {model['perplexity']:,.1f} against modified Kneser-Ney's "
+            f"On {named(corpus)}, perplexity is {model['perplexity']:,.1f} against modified "
+            "Kneser-Ney's "
             f"{base['perplexity']:,.1f}, or {overall}{_interval(differences, corpus)}."
         )
         if model[list(_GROUPS)].notna().all():

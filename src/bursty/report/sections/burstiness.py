@@ -4,7 +4,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bursty.report.blocks import Section, Table, Tables, listing, wide
+from bursty.report.blocks import Section, Table, Tables, listing, names, wide
+from bursty.report.layout import named
 from bursty.report.style import grouped_panels, legend, look
 from bursty.report.typeset import number
 
@@ -20,9 +21,9 @@ def draw_burstiness(bands: pd.DataFrame) -> Figure:
 
 
 def draw_word_counts(words: pd.DataFrame) -> Figure:
-    named = words.assign(word="“" + words["word"] + "”")
-    named["where"] = named["label"].where(named["label"] != "", named["corpus"])
-    return _draw(named, ["word", "where"], height=1.9)
+    quoted = words.assign(word="“" + words["word"] + "”")
+    quoted["where"] = quoted["label"].where(quoted["label"] != "", quoted["corpus"])
+    return _draw(quoted, ["word", "where"], height=1.9)
 
 
 def _draw(table: pd.DataFrame, by: list[str], **layout: float) -> Figure:
@@ -32,7 +33,7 @@ def _draw(table: pd.DataFrame, by: list[str], **layout: float) -> Figure:
             axes.remove()
         else:
             _draw_counts(axes, rows)
-            axes.set_xlabel("Occurrences in a document, x")
+            axes.set_xlabel("Count in a document, x")
             axes.set_ylabel("Probability")
     legend(figure, 3)
     return figure
@@ -64,7 +65,7 @@ def section(tables: Tables) -> Section:
     findings = [
         *_perplexities(perplexity),
         *_tails(tables["count_bands"]),
-        f"In {word['label'] or word['corpus']}, a document has “{word['word']}” once with "
+        f"In {word['label'] or named(word['corpus'])}, a document has “{word['word']}” once with "
         f"probability {word['once']:.2g} and twice with {word['twice']:.2g}. Squaring the first, "
         f"as if occurrences were independent, gives {word['independent']:.2g}.",
     ]
@@ -100,7 +101,9 @@ def _tails(bands: pd.DataFrame) -> list[str]:
     if sums.empty:
         return [f"No {band} word occurs {cases}."]
     multinomial, dcm = (
-        listing(f"{share:.1%} on {name}" for name, share in (sums[m] / sums["observed"]).items())
+        listing(
+            f"{share:.1%} on {named(name)}" for name, share in (sums[m] / sums["observed"]).items()
+        )
         for m in _MODELS
     )
     return [
@@ -116,7 +119,7 @@ def _perplexities(table: pd.DataFrame) -> list[str]:
     plain, fair = (values["dcm"] / values[model] for model in ("multinomial", "multinomial-tuned"))
 
     def on_each(ratios: pd.Series) -> str:
-        return listing(f"{number(ratio, 2)} on {corpus}" for corpus, ratio in ratios.items())
+        return listing(f"{number(ratio, 2)} on {named(corpus)}" for corpus, ratio in ratios.items())
 
     findings = [
         f"The DCM's perplexity as a multiple of the add-one multinomial's is {on_each(plain)}. "
@@ -125,12 +128,12 @@ def _perplexities(table: pd.DataFrame) -> list[str]:
     dcm = table[(table["model"] == "dcm") & table["sd"].notna()]
     for row in dcm.to_dict("records"):
         findings[0] += (
-            f" Over the splits of {row['corpus']}, the ratio to add-one ranges from "
+            f" Over the splits of {named(row['corpus'])}, the ratio to add-one ranges from "
             f"{row['lowest_ratio']:.3f} to {row['highest_ratio']:.3f}."
         )
     if (fair >= 1).any():
         findings.append(
-            f"So on {listing(fair.index[fair >= 1])} the DCM, smoothed as published, is no better "
+            f"So on {names(fair.index[fair >= 1])} the DCM, smoothed as published, is no better "
             "a model of unseen documents than a well-smoothed multinomial."
         )
     return findings

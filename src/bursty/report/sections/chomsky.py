@@ -3,7 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bursty.report.blocks import Section, Table, Tables, listing
+from bursty.report.blocks import Section, Table, Tables, names
+from bursty.report.layout import named
 from bursty.report.style import BLACK, grouped_panels, look
 from bursty.report.typeset import number
 
@@ -19,19 +20,20 @@ def draw_chomsky(runs: pd.DataFrame) -> Figure:
             marks["linestyle"] = "none"
             axes.plot(ratios, [place] * len(ratios), **marks)
         axes.axvline(0, color=BLACK, linewidth=0.6, zorder=1)
-        axes.set_yticks(range(len(models)), rows["model"].str.removesuffix("-tuned").unique())
-        axes.set(xlabel="log₁₀ (sentence / reversal)", ylim=(len(models) - 0.4, -0.6))
+        shown = [named(model).removesuffix("-tuned") for model in rows["model"].unique()]
+        axes.set_yticks(range(len(models)), shown)
+        axes.set(xlabel="log10 (sentence / reversal)", ylim=(len(models) - 0.4, -0.6))
         axes.tick_params(axis="y", length=0)
     return figure
 
 
 def show_chomsky(table: pd.DataFrame) -> pd.DataFrame:
-    names = {
+    headings = {
         "log10_sentence": "log10 p",
         "log10_reversal": "reversed",
         "log10_ratio": "log10 ratio",
     }
-    return table.rename(columns=names)
+    return table.rename(columns=headings)
 
 
 def _times(log10_ratio: float) -> str:
@@ -47,14 +49,15 @@ def section(tables: Tables) -> Section:
         row = rows[rows["model"] == _AGGREGATE].iloc[0]
         ratios = runs.loc[(runs["corpus"] == corpus) & (runs["model"] == _AGGREGATE), "log10_ratio"]
         findings.append(
-            f"On {corpus}, the aggregate bigram prefers the sentence in {(ratios > 0).sum()} of "
+            f"On {named(corpus)}, the aggregate bigram prefers the sentence in "
+            f"{(ratios > 0).sum()} of "
             f"{len(ratios)} runs of EM. The ratio's geometric mean is "
             f"{_times(row['log10_ratio'])}, and the runs go from "
             f"{_times(row['lowest'])} to {_times(row['highest'])}."
         )
         undecided = rows.loc[rows["log10_ratio"].isna(), "model"]
         if len(undecided):
-            findings.append(f"Under {listing(undecided)}, both sentences have probability 0.")
+            findings.append(f"Under {names(undecided)}, both sentences have probability 0.")
         smoothed = rows.loc[~rows["model"].isin([_AGGREGATE, "mle"]), "log10_ratio"]
         findings.append(
             f"Smoothed bigrams find the sentence {_times(smoothed.min())} to "

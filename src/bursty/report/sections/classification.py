@@ -5,19 +5,21 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bursty.report.blocks import Section, Table, Tables, listing, wide
-from bursty.report.style import dot_plot, grouped_panels
-from bursty.report.typeset import number
+from bursty.report.blocks import Number, Ranking, Section, Table, Tables, by_corpus, listing, names
+from bursty.report.layout import named
+from bursty.report.macros import cell_numbers
+from bursty.report.style import dot_plot, dot_plot_height, grouped_panels
+from bursty.report.typeset import number, ranked
 
 _SIGNIFICANT = 0.05
 _NAMED_WORDS = 20
 
 
 def draw_accuracy(table: pd.DataFrame) -> Figure:
-    figure, groups = grouped_panels(table, height=0.75 + 0.14 * table["model"].nunique())
+    figure, groups = grouped_panels(table, height=dot_plot_height(table["model"]))
     for axes, rows in groups:
         dot_plot(axes, rows, "model", "accuracy", "low", "high")
-        axes.set_xlabel("Accuracy (share of documents)")
+        axes.set_xlabel("Test accuracy")
     return figure
 
 
@@ -27,10 +29,47 @@ def show_accuracy(table: pd.DataFrame) -> pd.DataFrame:
     return shown.dropna(axis="columns", how="all")
 
 
+def rank_accuracy(tables: Tables) -> Ranking:
+    table = tables["accuracy"]
+    first = table.groupby("model", sort=False).head(1)
+    ends = zip(100 * first["low"], 100 * first["high"], strict=True)
+    details = {
+        "95% interval": [f"{number(low, 1)}–{number(high, 1)}" for low, high in ends],
+        "macro-F1": [number(100 * value, 1) for value in first["macro_f1"]],
+    }
+    values = 100 * by_corpus(table, "model", "accuracy")
+    ranking = Ranking("Test accuracy (%)", values, 1, details=details)
+    if "significance" not in tables:
+        return ranking
+    tests = _against_main_baseline(tables["significance"])
+    baseline = named(tests["baseline"].iloc[0])
+    marked = tests[tests["p_holm"] < _SIGNIFICANT]
+    return ranking._replace(
+        significant={*zip(marked["corpus"], marked["model"], strict=True)},
+        test=f"Differs from {baseline} (p < {_SIGNIFICANT}, Holm-corrected)",
+    )
+
+
+def _against_main_baseline(tests: pd.DataFrame) -> pd.DataFrame:
+    main: str = tests["baseline"].iloc[0]
+    return tests[tests["baseline"] == main]
+
+
+def numbers(tables: Tables) -> Iterator[Number]:
+    measures = {"accuracy low": "low", "accuracy high": "high", "macro F": "macro_f1"}
+    yield from cell_numbers(tables["accuracy"], ["corpus", "model"], measures, 1, 100)
+    if "significance" in tables:
+        tests = _against_main_baseline(tables["significance"])
+        yield from cell_numbers(tests, ["corpus", "model"], {"gain": "difference"}, 1, 100)
+        for row in tests.to_dict("records"):
+            yield Number(("p value", row["corpus"], row["model"]), number(row["p_holm"]))
+
+
 def section(tables: Tables) -> Section:
     accuracy, tests = tables["accuracy"], tables.get("significance")
+    ranking = rank_accuracy(tables)
     shown = [
-        Table("Accuracy", wide(accuracy, "model", "corpus", "accuracy")),
+        Table(ranking.legend, ranked(ranking)),
         Table("Standard deviation, macro-F1 and log-loss", show_accuracy(accuracy), folded=True),
     ]
     if tests is not None:
@@ -40,7 +79,7 @@ def section(tables: Tables) -> Section:
         by_class = tables["top_words"].groupby(["corpus", "label"], sort=False)
         words = by_class["word"].agg(" ".join).reset_index(name="words")
         shown.append(Table("The words that best tell each class from the rest", words, folded=True))
-        warnings = list(_giveaways(tables["top_words"]))
+        warnings = list(giveaways(tables["top_words"]))
     return Section(
         "Classification",
         "Does modelling burstiness classify better, and as well as a discriminative classifier?",
@@ -54,8 +93,8 @@ def _leaders(accuracy: pd.DataFrame) -> Iterator[str]:
     leaders = []
     for corpus, rows in accuracy.groupby("corpus", sort=False):
         best = rows["accuracy"].max()
-        models = listing(rows.loc[rows["accuracy"] == best, "model"])
-        leaders.append(f"on {corpus}, {models} ({number(best)})")
+        models = names(rows.loc[rows["accuracy"] == best, "model"])
+        leaders.append(f"on {named(corpus)}, {models} ({number(best)})")
     yield f"Most accurate: {'; '.join(leaders)}."
 
 
@@ -78,7 +117,8 @@ def fair_baseline(accuracy: pd.DataFrame) -> list[str]:
         else:
             verdict = "the gain stands against a fair baseline"
         findings.append(
-            f"On {corpus}, {verdict}: dcm is {_margin(gain)} the add-one multinomial, and "
+            f"On {named(corpus)}, {verdict}: {named('dcm')} is {_margin(gain)} the add-one "
+            "multinomial, and "
             f"{_margin(left)} a multinomial with tuned smoothing."
         )
     return findings
@@ -94,7 +134,7 @@ def _against_svm(accuracy: pd.DataFrame, tests: pd.DataFrame | None) -> Iterator
         if model not in points or "svm" not in points:
             continue
         margins = []
-        for corpus, margin in (points[model] - points["svm"]).items():
+        for corpus, margin in (points[model] - points["svm"]).dropna().items():
             p = p_values.get((corpus, frozenset([model, "svm"])))
             test = (
                 "untested"
@@ -103,8 +143,8 @@ def _against_svm(accuracy: pd.DataFrame, tests: pd.DataFrame | None) -> Iterator
                 if p < _SIGNIFICANT
                 else "not significant"
             )
-            margins.append(f"{_margin(margin)} it on {corpus} ({test})")
-        yield f"Against the linear SVM, {model} is {listing(margins)}."
+            margins.append(f"{_margin(margin)} it on {named(corpus)} ({test})")
+        yield f"Against the linear SVM, {named(model)} is {listing(margins)}."
 
 
 def _margin(points: float) -> str:
@@ -113,16 +153,17 @@ def _margin(points: float) -> str:
     return f"{abs(points):.1f} points {'ahead of' if points > 0 else 'behind'}"
 
 
-def _giveaways(top_words: pd.DataFrame) -> Iterator[str]:
+def giveaways(top_words: pd.DataFrame) -> Iterator[str]:
     for corpus, rows in top_words[top_words["giveaway"]].groupby("corpus", sort=False):
-        named = [
+        words = [
             f"“{row['word']}” for {row['label']}"
             for row in rows.sort_values("rank", kind="stable").to_dict("records")
         ]
-        if len(named) > _NAMED_WORDS:
-            named[_NAMED_WORDS:] = [f"{len(named) - _NAMED_WORDS} more in tables/top_words.csv"]
+        if len(words) > _NAMED_WORDS:
+            words[_NAMED_WORDS:] = [f"{len(words) - _NAMED_WORDS} more in tables/top_words.csv"]
         yield (
-            f"In {corpus}, these words give the label away: {listing(named)}. Each is in at least "
+            f"In {named(corpus)}, these words give the label away: {listing(words)}. Each is in "
+            "at least "
             f"{rows['share_in_class'].min():.0%} of its class's documents and at most "
             f"{rows['share_elsewhere'].max():.0%} of the others, and it keeps to one place, as in "
             "a header or a template. That inflates the accuracies: remove those parts."

@@ -1,9 +1,14 @@
 """What the results were measured on."""
 
+from collections.abc import Iterator, Mapping
+from typing import Any
+
 import pandas as pd
 
 from bursty.evaluation.replication import NOT_RUN
-from bursty.report.blocks import Section, Table, Tables
+from bursty.report.blocks import Number, Section, Table, Tables
+from bursty.report.layout import named
+from bursty.report.macros import cell_numbers
 
 _HEADINGS = {
     "corpus": "corpus",
@@ -22,19 +27,31 @@ def show_corpora(table: pd.DataFrame) -> pd.DataFrame:
     return shown.dropna(axis="columns", how="all").assign(status=table["status"])
 
 
+def numbers(tables: Tables) -> Iterator[Number]:
+    measures = {name: name for name in ("documents", "classes", "tokens", "vocabulary")}
+    return cell_numbers(tables["corpora"], ["corpus"], measures, 0)
+
+
+def unknown_words(corpus: Mapping[Any, Any]) -> str:
+    """It counts every <unk>, whether the corpus came with it, as PTB does, or not."""
+    return (
+        f"All methods share one vocabulary of {corpus['vocabulary']:,.0f} words; "
+        f"{corpus['unknown_rate']:.1%} of the test tokens are unknown words."
+    )
+
+
 def section(tables: Tables) -> Section:
     table = tables["corpora"]
     findings = []
     for row in table.to_dict("records"):
         note = row["note"].rstrip(".")
         if row["status"] == NOT_RUN:
-            findings.append(f"{row['corpus']} was not run: {note}.")
+            findings.append(f"{named(row['corpus'])} was not run: {note}.")
         elif note:
             if row["duplicates"] > 0:
                 note += f"; {row['duplicates']:,.0f} documents repeat the words of another"
-            if row["unknown_rate"] > 0:
-                note += f"; {row['unknown_rate']:.1%} of test tokens are <unk>"
-            findings.append(f"{row['corpus']}: {note}.")
+            unknown = f" {unknown_words(row)}" if pd.notna(row["unknown_rate"]) else ""
+            findings.append(f"{named(row['corpus'])}: {note}.{unknown}")
     shown = show_corpora(table)
     units = "Class sizes are in documents, and lengths" if "classes" in shown else "Lengths are"
     caption = f"{units} in words."

@@ -1,11 +1,14 @@
 """Whether the models with lower perplexity also prefer well-ordered sentences."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bursty.report.blocks import Section, Table, Tables, listing, wide
-from bursty.report.style import GREY, grouped_panels, legend, look
+from bursty.report.blocks import Section, Table, Tables, names, wide
+from bursty.report.layout import SMALLEST_POINTS, named
+from bursty.report.style import GREY, grouped_panels, label, legend, look
 from bursty.report.typeset import number
 
 # Additive smoothing's perplexity would squeeze all the others into one corner.
@@ -13,7 +16,7 @@ _SCALE = 3
 
 
 def draw_good_sentences(table: pd.DataFrame) -> Figure:
-    figure, groups = grouped_panels(table, ["corpus", "corruption"], height=2.4)
+    figure, groups = grouped_panels(table, ["corpus", "corruption"], height=2.6)
     for axes, rows in groups:
         near = rows["perplexity"] < _SCALE * rows["perplexity"].min()
         for row in rows[near].to_dict("records"):
@@ -27,10 +30,12 @@ def draw_good_sentences(table: pd.DataFrame) -> Figure:
             axes.plot(row["perplexity"], share, **marks)
         axes.set(xlabel="Test perplexity", ylabel="Real sentence preferred (%)")
         far = [
-            f"{row['method']}: {row['preferred']:.0%} at {number(row['perplexity'], 0)}"
+            f"{label(row['method'], 20)}: {row['preferred']:.0%} at {number(row['perplexity'], 0)}"
             for row in rows[~near].to_dict("records")
         ]
-        axes.set_title("\n".join(far), loc="right", fontsize=6.5, fontweight="normal", color=GREY)
+        small: dict[str, Any] = {"fontsize": SMALLEST_POINTS, "color": GREY, "linespacing": 1.1}
+        axes.annotate("\n".join(far), (0, 1.04), xycoords="axes fraction", **small)
+        axes.set_title(axes.get_title("left"), pad=7 + 9 * len(far))
     legend(figure)
     return figure
 
@@ -49,9 +54,10 @@ def section(tables: Tables) -> Section:
         ranked = finite.sort_values("preferred", kind="stable").to_dict("records")
         worst, best = ranked[0], ranked[-1]
         finding = (
-            f"On {corpus}, against {corruption} words, the real sentence wins from "
-            f"{worst['preferred']:.1%} of the time ({worst['method']}, with {worst['tied']:.0%} "
-            f"ties) to {best['preferred']:.1%} ({best['method']})."
+            f"On {named(corpus)}, against {corruption} words, the real sentence wins from "
+            f"{worst['preferred']:.1%} of the time ({named(worst['method'])}, with "
+            f"{worst['tied']:.0%} "
+            f"ties) to {best['preferred']:.1%} ({named(best['method'])})."
         )
         if finite["preferred"].nunique() > 2:
             correlation = finite["perplexity"].corr(finite["preferred"], method="spearman")
@@ -60,7 +66,7 @@ def section(tables: Tables) -> Section:
     infinite = table[np.isinf(table["perplexity"])]
     if len(infinite):
         findings.append(
-            f"The perplexity of {listing(infinite['method'].unique())} is infinite, and it ties "
+            f"The perplexity of {names(infinite['method'].unique())} is infinite, and it ties "
             f"at least {infinite['tied'].min():.0%} of the pairs."
         )
     return Section(

@@ -1,7 +1,6 @@
 """Where classifiers go wrong: short documents, overconfidence and confused classes."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,27 +9,20 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from bursty.report.blocks import Section, Table, Tables, listing, wide
-from bursty.report.style import GREY, grouped_panels, legend, look, shorten
+from bursty.report.layout import SMALLEST_POINTS, named
+from bursty.report.style import GREY, grouped_panels, label, legend, look, shorten
 from bursty.report.typeset import number
 
 _SHOWN_CLASSES = 20
 _SMALLEST_BIN = 10
 _FEW_WORDS = 4
-_LEADING = ("multinomial", "dcm", "dcm-discriminative", "ngram", "svm")
-
-
-def _marks(model: str, table: pd.DataFrame) -> dict[str, Any]:
-    """Among many models, only the leading ones get their colour: no one can follow eleven lines."""
-    if model in _LEADING or table["model"].nunique() <= len(_LEADING) + 1:
-        return look(model)
-    return {"color": "#C4C4C4", "linewidth": 0.7, "marker": ".", "zorder": 1, "label": "others"}
 
 
 def draw_accuracy_by_length(table: pd.DataFrame) -> Figure:
     figure, groups = grouped_panels(table)
     for axes, rows in groups:
         for model, line in rows.groupby("model", sort=False):
-            marks = _marks(str(model), table)
+            marks = look(str(model), markersize=3.5, linewidth=0.9)
             axes.plot(line["words"], line["accuracy"], **marks)
             band = line["accuracy"] - line["sd"], line["accuracy"] + line["sd"]
             axes.fill_between(line["words"], *band, color=marks["color"], alpha=0.12, linewidth=0)
@@ -47,7 +39,7 @@ def draw_calibration(table: pd.DataFrame) -> Figure:
     for axes, rows in groups:
         axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=0.8)
         for model, line in rows[rows["documents"] >= _SMALLEST_BIN].groupby("model", sort=False):
-            marks = _marks(str(model), table)
+            marks = look(str(model), markersize=3.5, linewidth=0.9)
             axes.plot(line["confidence"], line["accuracy"], **marks)
         axes.set(
             xlabel="Probability of the predicted class", ylabel="Accuracy (share of documents)"
@@ -59,7 +51,7 @@ def draw_calibration(table: pd.DataFrame) -> Figure:
 def draw_confusion(confusion: pd.DataFrame, accuracy: pd.DataFrame) -> Figure:
     best = _of_best_models(confusion, accuracy)
     classes = min(best.groupby("corpus")["true"].nunique().max(), _SHOWN_CLASSES)
-    figure, groups = grouped_panels(best, height=1.5 + 0.085 * classes)
+    figure, groups = grouped_panels(best, height=1.5 + 0.1 * classes)
     for axes, rows in groups:
         mesh = _draw_matrix(axes, rows)
     figure.set_figheight(figure.get_figheight() + 0.5)
@@ -71,7 +63,7 @@ def draw_confusion(confusion: pd.DataFrame, accuracy: pd.DataFrame) -> Figure:
         pad=0.02,
         ticks=[0, 0.02, 0.1, 0.25, 0.5, 1],
         format="{x:g}",
-        label="Share of the true class's documents",
+        label="Share of the true class",
     ).solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
     return figure
 
@@ -83,13 +75,13 @@ def _draw_matrix(axes: Axes, rows: pd.DataFrame) -> QuadMesh:
     shares = counts.div(sizes, axis=0).reindex(index=classes, columns=classes).fillna(0)
     places = range(1, len(classes) + 1)
     mesh = axes.pcolormesh(places, places, shares, cmap="Blues", norm=PowerNorm(0.5, 0, 1))
-    labels = [f"{shorten(label, 24)} {place:2}" for place, label in enumerate(classes, 1)]
-    axes.set_yticks(places, labels, fontsize=6.5)
+    labels = [f"{shorten(name, 24)} {place:2}" for place, name in enumerate(classes, 1)]
+    axes.set_yticks(places, labels, fontsize=SMALLEST_POINTS)
     axes.set_xticks(places[:: 1 if len(classes) <= 12 else 2])
     axes.tick_params(length=0)
     axes.invert_yaxis()
     axes.grid(False)
-    axes.set(xlabel=f"Predicted by {rows['model'].iloc[0]}", ylabel="True class")
+    axes.set(xlabel=f"Predicted by\n{label(rows['model'].iloc[0])}", ylabel="True class")
     return mesh
 
 
@@ -132,7 +124,7 @@ def _findings(
     commonest = wrong.loc[wrong.groupby("corpus", sort=False)["documents"].idxmax()]
     if len(commonest):
         pairs = (
-            "“{true}” for “{predicted}” on {corpus}".format_map(row)
+            f"“{row['true']}” for “{row['predicted']}” on {named(row['corpus'])}"
             for row in commonest.to_dict("records")
         )
         yield f"The most accurate model's commonest mistake is to take {listing(pairs)}."
@@ -142,6 +134,9 @@ def _extreme(table: pd.DataFrame, column: str, place: int) -> str:
     """For each corpus, the value and the model at `place` in rising order."""
     rows = (
         rows.sort_values(column, kind="stable").iloc[place]
-        for _, rows in table.groupby("corpus", sort=False)
+        for _, rows in table.dropna(subset=column).groupby("corpus", sort=False)
     )
-    return listing(f"{number(row[column], 3)} on {row['corpus']} ({row['model']})" for row in rows)
+    return listing(
+        f"{number(row[column], 3)} on {named(row['corpus'])} ({named(row['model'])})"
+        for row in rows
+    )

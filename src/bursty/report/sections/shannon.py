@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bursty.report.blocks import Section, Table, Tables
+from bursty.report.layout import named
 from bursty.report.style import INDIGO, VERMILION, grouped_panels, legend
 from bursty.report.typeset import number
 
@@ -36,7 +37,8 @@ def section(tables: Tables) -> Section:
         uniform = next(row for row in ranked if row["order"] == 0)
         characters, words = (next(row for row in ranked if row["unit"] == u) for u in _UNITS)
         findings.append(
-            f"On {corpus}, a character costs {number(uniform['bits_per_character'], 2)} bits with "
+            f"On {named(corpus)}, a character costs {number(uniform['bits_per_character'], 2)} "
+            "bits with "
             f"no model, {number(characters['bits_per_character'], 2)} by characters at order "
             f"{characters['order']}, and {number(words['bits_per_character'], 2)} by words at "
             f"order {words['order']}."

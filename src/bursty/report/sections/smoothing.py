@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bursty.report.blocks import Section, Table, Tables, listing, wide
-from bursty.report.style import grouped_panels, legend, look, panels, shorten
-from bursty.report.typeset import number
+from bursty.report.blocks import Ranking, Section, Table, Tables, by_corpus, listing, wide
+from bursty.report.layout import named
+from bursty.report.style import grouped_panels, label, legend, look, panels
+from bursty.report.typeset import number, ranked
 from bursty.studies.lm_kinds import KIND_OF, KINDS
 
 _BASELINE = "jelinek-mercer"
@@ -35,7 +36,7 @@ def draw_perplexity(table: pd.DataFrame) -> Figure:
             # A method that is finite only at order 1 would be a stray point.
             for method, line in finite[finite["method"] != "mle"].groupby("method", sort=False):
                 axes.plot(line["order"], line["perplexity"], **look(str(method)))
-            axes.set_title(shorten(str(corpus)) + title)
+            axes.set_title(label(corpus, 20) + title)
             axes.set(xlabel="Order of the n-grams", ylabel="Perplexity (per token)")
             axes.set_xticks(rows["order"].unique())
         if len(finite):
@@ -80,15 +81,35 @@ def show_perplexity(table: pd.DataFrame) -> pd.DataFrame:
     return shown.sort_values("corpus", key=lambda corpus: corpus.map(place), kind="stable")
 
 
+def rank_perplexity(tables: Tables) -> Ranking:
+    """Each method at its highest order."""
+    table = tables["perplexity"]
+    orders = table["order"].fillna(0)
+    top = table[orders == orders.groupby([table["corpus"], table["method"]]).transform("max")]
+    highest = top["order"].max()
+    others = top[top["order"] != highest].dropna(subset="order").drop_duplicates("method")
+    measure = f"Test perplexity at order {highest:.0f}" + "".join(
+        f"; {named(row['method'])} at {row['order']:.0f}" for row in others.to_dict("records")
+    )
+    ranking = Ranking(measure, by_corpus(top, "method", "perplexity"), 1, higher_is_better=False)
+    if "perplexity_differences" not in tables:
+        return ranking
+    tests = tables["perplexity_differences"]
+    baseline = tests["baseline"].iloc[0]
+    tests = tests[tests["baseline"] == baseline].merge(top[["corpus", "method", "order"]])
+    marked = tests[(tests["low"] > 0) | (tests["high"] < 0)]
+    return ranking._replace(
+        significant={*zip(marked["corpus"], marked["method"], strict=True)},
+        test=f"Differs from {named(baseline)} (95% paired-bootstrap interval)",
+    )
+
+
 def section(tables: Tables) -> Section:
     table, differences = tables["perplexity"], tables.get("perplexity_differences")
     smoothers = _smoothers(table)
-    top = smoothers[smoothers["order"] == smoothers["order"].max()]
+    ranking = rank_perplexity(tables)
     shown = [
-        Table(
-            f"Test perplexity at order {top['order'].max()}",
-            wide(top, "method", "corpus", "perplexity"),
-        ),
+        Table(ranking.legend, ranked(ranking)),
         Table("Test perplexity at every order", show_perplexity(table), folded=True),
     ]
     if differences is not None:
@@ -101,7 +122,7 @@ def section(tables: Tables) -> Section:
     return Section(
         "Smoothing",
         "Which way of smoothing an n-gram model predicts unseen text best?",
-        shown if len(top) else shown[1:],
+        shown,
         findings,
     )
 
@@ -110,19 +131,20 @@ def _finding(rows: pd.DataFrame) -> str:
     best = rows.sort_values("perplexity", kind="stable").iloc[0]
     rivals = rows[rows["order"] == best["order"]].set_index("method")["perplexity"]
     sentence = (
-        f"On {best['corpus']}, the lowest n-gram perplexity is {number(best['perplexity'])}, "
-        f"by {best['method']} at order {best['order']}"
+        f"On {named(best['corpus'])}, the lowest n-gram perplexity is "
+        f"{number(best['perplexity'])}, "
+        f"by {named(best['method'])} at order {best['order']:.0f}"
     )
     baseline = rivals.get(f"{_BASELINE}-tuned", rivals.get(_BASELINE))
     if baseline is not None and baseline > best["perplexity"]:
         sentence += f": {1 - best['perplexity'] / baseline:.1%} below Jelinek-Mercer's"
-    sentence += f". {best['oov_rate']:.1%} of the test tokens are outside the vocabulary."
+    sentence += "."
     unsmoothed = rows[(rows["method"] == "mle") & np.isinf(rows["perplexity"])]
     if len(unsmoothed):
         last = unsmoothed.sort_values("order").iloc[-1]
         sentence += (
             f" Without smoothing, {last['zero_rate']:.1%} of all test tokens get probability 0 "
-            f"at order {last['order']}, so perplexity is infinite."
+            f"at order {last['order']:.0f}, so perplexity is infinite."
         )
     return sentence
 
@@ -131,8 +153,11 @@ def _leaders_by_size(curves: pd.DataFrame) -> Iterator[str]:
     highest = curves[curves["order"] == curves["order"].max()]
     for corpus, rows in highest.groupby("corpus", sort=False):
         leaders = rows.loc[rows.groupby("train_tokens")["cross_entropy"].idxmin(), "method"]
-        wins = (f"{method} leads at {count}" for method, count in leaders.value_counts().items())
+        wins = (
+            f"{named(method)} leads at {count}" for method, count in leaders.value_counts().items()
+        )
         yield (
-            f"On {corpus} at order {rows['order'].max()}, {listing(wins)} of the {len(leaders)} "
+            f"On {named(corpus)} at order {rows['order'].max()}, {listing(wins)} of the "
+            f"{len(leaders)} "
             "training sizes."
         )

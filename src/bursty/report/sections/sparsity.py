@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bursty.report.blocks import Section, Table, Tables
+from bursty.report.layout import named
 from bursty.report.style import PALETTE, legend, panels, shorten
 from bursty.report.typeset import number
 
@@ -26,7 +27,7 @@ def draw_sparsity(table: pd.DataFrame) -> Figure:
                 shares, name = 100 * line[column], f"order {order}"
                 axes.plot(line["train_tokens"], shares, color=colour, marker=marker, label=name)
             axes.set(xscale="log", xlabel="Training tokens", ylabel=label, ylim=(-4, 104))
-            axes.set_title(shorten(str(corpus)))
+            axes.set_title(shorten(named(corpus)))
     legend(figure)
     return figure
 
@@ -54,7 +55,7 @@ def section(tables: Tables) -> Section:
         top = by_order[-1]
         first = next((row for row in by_order if row["mle_zero_tokens"] > 0), None)
         finding = (
-            f"On {corpus}, after {number(top['train_tokens'], 0)} training tokens, "
+            f"On {named(corpus)}, after {number(top['train_tokens'], 0)} training tokens, "
             f"{top['unseen']:.0%} of the test {top['order']}-grams are new."
         )
         if first:

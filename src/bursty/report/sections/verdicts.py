@@ -13,7 +13,7 @@ from bursty.evaluation.replication import (
     PUBLISHED,
     REGRESSION,
 )
-from bursty.report.blocks import Section, Table, Tables, listing
+from bursty.report.blocks import Section, Table, Tables, names
 from bursty.report.sections.classification import fair_baseline
 from bursty.report.typeset import number
 
@@ -56,12 +56,6 @@ def show_replication(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(parts).set_index("kind").reset_index()
 
 
-def headline(table: pd.DataFrame) -> pd.DataFrame:
-    """The published claims alone."""
-    rows = _by_kind(table).get(PUBLISHED, table.head(0))
-    return _shown(rows, "published").drop(columns="tolerance")
-
-
 def _spelt_out(rows: pd.DataFrame, stated: str) -> Iterator[str]:
     """A sentence for the claims whose names start alike, with their values."""
     starts = rows["claim"].str.replace(r"[^:,]*$", "", regex=True)
@@ -87,7 +81,7 @@ def _published(rows: pd.DataFrame, tables: Tables) -> Iterator[str]:
         accuracy = tables["accuracy"]
         yield from fair_baseline(accuracy[accuracy["corpus"].isin(agreeing["corpus"])])
     for note, alike in rows[rows["status"] == NOT_RUN].groupby("note", sort=False):
-        yield f"Not run, on {listing(alike['corpus'].unique())}: {str(note).rstrip('.')}."
+        yield f"Not run, on {names(alike['corpus'].unique())}: {str(note).rstrip('.')}."
 
 
 def _checks(rows: pd.DataFrame, what: str) -> str:
