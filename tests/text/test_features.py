@@ -1,4 +1,5 @@
 import re
+import zlib
 from collections import Counter
 
 import numpy as np
@@ -65,6 +66,12 @@ def test_counts_are_those_of_the_strings(family):
         expected = [numbers.setdefault(each, len(numbers)) for each in counts]
         assert found.features[own].tolist() == expected
         assert found.counts[own].tolist() == list(counts.values())
+
+
+def test_keys_stay_those_that_saved_classifiers_hold():
+    text = features.encoded(["Don’t GO, Élan! Жук 東京のホテル हिन्दी 😀"])[:-1]
+    keys = [features.occurrences(text, raw_alphabet(), each)[0] for each in features.FAMILIES]
+    assert zlib.crc32(np.concatenate(keys)) == 1434682275
 
 
 TEXTS = ["the cat sat on the mat", "a cat sat\nin New York", "", "the mat", "cat"]
