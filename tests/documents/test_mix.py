@@ -210,6 +210,8 @@ def test_several_labels_come_back_in_the_form_they_were_given(tmp_path):
     assert (matrix(model.predict(tested)) == (model.predict_proba(tested) >= 0.9)).all()
     with pytest.raises(BurstyError, match="svm gives a document one class"):
         TextClassifier("svm").fit(texts, labels)
+    with pytest.raises(BurstyError, match="give every document a list"):
+        TextClassifier().fit(texts, ["w", *labels[1:]])
 
 
 def test_the_threshold_follows_the_held_out_labels():

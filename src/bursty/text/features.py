@@ -4,7 +4,7 @@ No table of strings is needed, so one pass over the bytes gives what a classifie
 Saved classifiers hold these keys: a change to any hash or limit here makes their files wrong.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,14 +43,19 @@ class Scratch(NamedTuple):
     slots: Array
 
 
-def encoded(texts: Iterable[str], compose: bool = True) -> Array:
+def encoded(texts: Sequence[str], compose: bool = True) -> Array:
     """UTF-8 bytes, with END_OF_TEXT after each text."""
-    parts = [
-        (text if text.isascii() or not compose else normalized(text)).encode("utf-8", "replace")
-        for text in texts
-    ]
-    parts.append(b"")
-    return np.frombuffer(END_OF_TEXT.join(parts), np.uint8)
+    if len(texts) == 1:
+        content = _utf8(texts[0], compose)
+    else:
+        content = END_OF_TEXT.join([_utf8(text, compose) for text in texts])
+    return np.frombuffer(content + END_OF_TEXT, np.uint8)
+
+
+def _utf8(text: str, compose: bool) -> bytes:
+    if text.isascii():
+        return text.encode()
+    return (normalized(text) if compose else text).encode("utf-8", "replace")
 
 
 @inline

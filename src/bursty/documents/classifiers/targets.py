@@ -39,10 +39,9 @@ class Targets(NamedTuple):
         return self.members[:, 1:] if self.n_outputs < self.members.shape[1] else self.members
 
     def prior_scores(self) -> Array:
-        sizes = self.outputs().T @ self.weights
-        if self.compete:
-            return np.asarray(np.log(np.maximum(sizes, 0.5) / self.weights.sum()))
-        return np.asarray(logit(np.clip(sizes, 0.5, self.weights.sum() - 0.5) / self.weights.sum()))
+        least = 0.5 / len(self.weights)
+        shares = np.clip(self.outputs().T @ self.weights / self.weights.sum(), least, 1 - least)
+        return np.asarray(np.log(shares) if self.compete else logit(shares))
 
     def strata(self) -> Array:
         """Each document's rarest class, numbered anew. Those with none are a stratum too."""
@@ -64,14 +63,13 @@ def label_form(y: Any) -> str:
     """`one` class to a document, `lists` of labels, or a `matrix` with a column for each label."""
     if len(getattr(y, "shape", ())) == 2:
         return "matrix" if y.shape[1] > 1 else "one"
-    first: Any = next(iter(y), None) if hasattr(y, "__len__") else None
-    if not _is_collection(first):
+    kinds = set(map(type, y)) if hasattr(y, "__len__") else set()
+    if not any(map(_is_collection, kinds)):
         return "one"
-    is_row = (
-        _is_collection(row) and not isinstance(row, Set) and len(row) == len(first) for row in y
-    )
+    if not kinds <= {list, tuple, np.ndarray} or len(widths := set(map(len, y))) > 1:
+        return "lists"
     # [[0, 1], [1, 1]] is scikit-learn's way to write a matrix.
-    is_matrix = len(first) > 1 and all(is_row) and all(each in (0, 1) for row in y for each in row)
+    is_matrix = widths.pop() > 1 and all(each in (0, 1) for row in y for each in row)
     return "matrix" if is_matrix else "lists"
 
 
@@ -87,7 +85,7 @@ def label_sets(y: Any, n_documents: int) -> tuple[Array, sparse.csr_array]:
         classes = np.arange(members.shape[1])
     else:
         for position, own in enumerate(y):
-            if not _is_collection(own) or any(each is None or each != each for each in own):
+            if not _is_collection(type(own)) or any(each is None or each != each for each in own):
                 raise BurstyError(
                     f"the labels at position {position} are {own!r:.40}; "
                     "give every document a list of labels, with none missing"
@@ -106,5 +104,5 @@ def label_sets(y: Any, n_documents: int) -> tuple[Array, sparse.csr_array]:
     return classes, members
 
 
-def _is_collection(value: object) -> bool:
-    return isinstance(value, Sequence | Set | np.ndarray) and not isinstance(value, str | bytes)
+def _is_collection(kind: type) -> bool:
+    return issubclass(kind, Sequence | Set | np.ndarray) and not issubclass(kind, str | bytes)

@@ -183,7 +183,7 @@ class TextClassifier(StringClassifier):
             parts = [self._choose(scores) for _, scores in self._scored(self._groups(X))]
             chosen = np.concatenate(parts or [self._choose(np.zeros((0, len(self.classes_))))])
         if self.labelling_.form == "one":
-            return self.classes_.take(chosen)
+            return self.classes_[chosen]
         if self.labelling_.form == "matrix":
             return chosen.astype(int)
         return [self.classes_[row].tolist() for row in chosen]

@@ -161,7 +161,7 @@ class MixedDCMClassifier(StringClassifier):
         words = np.full(len(store.vocabulary), "", object)
         words[kept] = np.array(store.vocabulary.words, object)[kept]
         spelt = words[store.tokens].tolist()
-        return encoded((" ".join(spelt[a:b]) for a, b in pairwise(store.documents)), compose=False)
+        return encoded([" ".join(spelt[a:b]) for a, b in pairwise(store.documents)], compose=False)
 
     def _families(self) -> list[int]:
         names = list(FEATURES) if self.features == "auto" else str(self.features).split(",")
