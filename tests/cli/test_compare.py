@@ -71,12 +71,12 @@ def test_lm_compare_reads_standard_input_and_shows_the_unknown_word_rate(
 
 
 def test_a_job_s_error_is_one_line(bursty, tmp_path):
-    (tmp_path / "r8.csv").write_text("label,text\na,x\na,y\nb,z\n")
+    (tmp_path / "r8.csv").write_text("label,text\na,x\na,y\na,z\n")
     done = bursty("classify", "compare", tmp_path / "r8.csv", "-o", tmp_path / "study")
     assert (done.status, done.out) == (1, "")
     *_, error = done.err.splitlines()
     assert done.err.count("error") == 1
-    assert error.startswith(f"bursty: error: {tmp_path}/r8.csv:4: the class 'b' is too small")
+    assert error.startswith(f"bursty: error: {tmp_path}/r8.csv:2: this and every other")
 
 
 @pytest.mark.parametrize(

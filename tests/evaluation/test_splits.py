@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bursty.evaluation.folds import Folds
-from bursty.evaluation.splits import RandomSplits
+from bursty.evaluation.splits import KFold, RandomSplits
 from bursty.runtime.errors import BurstyError
 from tests.evaluation.labelled import documents, folds_of
 
@@ -42,23 +42,30 @@ def test_a_fixed_split_is_kept_and_its_words_come_from_training_alone(tmp_path):
     folds.save(tmp_path / "folds")
     folds = Folds.load(tmp_path / "folds")
     fold = folds.fold(0)
-    assert (folds.fixed, folds.classes, fold.test.tolist()) == (True, ["NA", "a"], [2, 3])
+    assert (folds.scheme, folds.classes, fold.test.tolist()) == (
+        "its own split",
+        ["NA", "a"],
+        [2, 3],
+    )
     assert fold.words == ["pear", "saw"]
     assert fold.test_counts.toarray().tolist() == [[2, 0], [0, 0]]
     assert folds.whole()[1] == ["pear", "plum", "saw", "drill"]
 
 
+@pytest.mark.parametrize("random", [RandomSplits(3, 0.2, 0), KFold(5, 0)])
 @pytest.mark.parametrize(
-    ("rows", "message"),
+    ("rows", "named"),
     [
-        ([("d", "alone")], "data.csv:74: the class 'd' is too small to be tested.*add documents"),
-        ([("d", "twin"), ("d", "Twin")], "the class 'd' is too small"),
-        ([("d", "x"), ("e", "y")], r"1 more.*'e'"),
+        ([("d", "alone")], "'d'"),
+        ([("d", "twin"), ("d", "Twin")], "'d'"),
+        ([("0", "x"), ("e", "y")], "'0', 'e'"),
     ],
 )
-def test_a_class_too_small_to_be_tested_is_named(rows, message):
-    with pytest.raises(BurstyError, match=message):
-        folds_of(documents(*UNEVEN, *rows))
+def test_a_class_too_small_to_be_split_is_named_and_only_trained_on(rows, named, random, caplog):
+    folds, _ = folds_of(documents(*UNEVEN, *rows), random)
+    assert f"left out of testing: {named}\n" in caplog.text
+    assert folds.trained[:, 72:].all() and not folds.tested[:, 72:].any()
+    assert (folds.tested[:, :72] == folds_of(documents(*UNEVEN), random)[0].tested).all()
 
 
 def test_other_corpora_that_cannot_be_compared():

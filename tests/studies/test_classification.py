@@ -4,8 +4,9 @@ import pytest
 from bursty.documents.saving import load_classifier
 from bursty.evaluation.answers import Answers, load_answers, save_answers
 from bursty.studies.accuracy import Comparison, accuracy_tables
-from bursty.studies.classification import first_words, fit_fold, fit_folds
+from bursty.studies.classification import Labelled, first_words, fit_fold, fit_folds
 from bursty.studies.corpus_table import describe_labelled
+from bursty.studies.rows import Row
 from bursty.studies.top_words import top_words
 from bursty.text.store import tokenize
 from tests.evaluation.labelled import documents, folds_of
@@ -14,7 +15,10 @@ from tests.records.reading import read_labelled
 
 def compared(corpus, *models):
     folds, store = folds_of(corpus)
-    answers = {m: [fit_fold(m, folds, store, k)[1] for k in range(folds.n_folds)] for m in models}
+    answers = {
+        m: [fit_fold(Row(m), Labelled(folds, store), k)[1] for k in range(folds.n_folds)]
+        for m in models
+    }
     return accuracy_tables({"c": Comparison(folds, answers)}, ["multinomial"])
 
 
@@ -72,7 +76,9 @@ def test_first_words_closes_the_last_sentence():
 
 def test_kept_models_and_answers_agree(cases, tmp_path):
     folds, store = folds_of(read_labelled(cases / "leaks" / "unique.csv"))
-    save_answers(tmp_path / "answers", fit_folds("dcm", folds, store, [3, 4], tmp_path))
+    save_answers(
+        tmp_path / "answers", fit_folds(Row("dcm"), Labelled(folds, store), [3, 4], tmp_path)
+    )
     again = load_classifier(tmp_path / "fold-4.model").predict_log_proba(folds.fold(4).test_counts)
     assert (load_answers(tmp_path / "answers")[1].log_probabilities == again).all()
 
@@ -84,7 +90,9 @@ def test_tables_of_a_fixed_split_by_hand():
     def right_on(numbers):
         right = np.isin(np.arange(20), numbers)
         probabilities = np.where(right[:, None], [0.85, 0.15], [0.35, 0.65])
-        return [Answers(np.zeros(20, int), np.log(probabilities), np.zeros((8, 20), int))]
+        return [
+            Answers(np.zeros(20, int), 1 - right, np.log(probabilities), np.zeros((8, 20), int))
+        ]
 
     answers = {"dcm": right_on(range(14)), "svm": right_on(range(12, 18)), "edcm": right_on([0])}
     tables = accuracy_tables({"c": Comparison(folds, answers)}, ["svm", "absent"])

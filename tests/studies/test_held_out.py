@@ -29,7 +29,7 @@ def test_splits_that_tie_do_not_give_certainty():
             labels = folds.fold(number).test_labels
             predicted = labels ^ (np.arange(len(labels)) < mistakes)
             by_length = np.tile(predicted, (len(LENGTHS), 1))
-            yield Answers(labels, np.log(0.1 + 0.8 * np.eye(2)[predicted]), by_length)
+            yield Answers(labels, predicted, np.log(0.1 + 0.8 * np.eye(2)[predicted]), by_length)
 
     comparison = Comparison(folds, {"right": list(answers(0)), "nearly": list(answers(1))})
     tables = accuracy_tables({"c": comparison}, ["right"])

@@ -12,7 +12,7 @@ from bursty.pipeline import events
 from bursty.pipeline.code_hash import code_hash, module_file
 from bursty.pipeline.config import in_order, load_config, protocol_of, refuse_repeated_keys
 from bursty.pipeline.job import notes_to_terminal
-from bursty.pipeline.location import name_python_plainly
+from bursty.pipeline.location import name_python_plainly, typed_in
 from bursty.pipeline.locking import locked
 from bursty.pipeline.results import begin_run, check_results, end_run
 from bursty.pipeline.selection import Selection
@@ -39,7 +39,7 @@ with readable_errors():
     config = load_config(ROOT, config)
     PROTOCOLS = {name: protocol_of(config, name) for name in config["run_on"]}
     # Corpora are fetched before the job graph is built, so that a failed retry runs no job.
-    SELECTION = Selection(config, Path(workflow.workdir_init))
+    SELECTION = Selection(config, typed_in())
     if workflow.is_main_process:
         # The folder of a module belongs to the workflow that uses it.
         if Path(workflow.main_snakefile).resolve() == (ROOT / "Snakefile").resolve():
@@ -52,6 +52,8 @@ with readable_errors():
         SELECTION.fetch()
         # Unlike `onsuccess`, this also closes a run that had nothing to do.
         atexit.register(SELECTION.print_summary)
+    CLASSIFIER_PLAN = SELECTION.plan("classification")
+    LM_PLAN = SELECTION.plan("language_models")
 
 
 onstart:
@@ -94,15 +96,19 @@ def one_of(names):
 def code(*sources):
     """A param that changes with the code of scripts (`a.py`), modules, and all they import.
 
-    A source may be a function of the wildcards.
+    A source may be a function of the wildcards, which may also return a list of a user's files.
     """
 
+    def files(source):
+        if not isinstance(source, str):
+            return source
+        return [
+            ROOT / "workflow/scripts" / source if source.endswith(".py") else module_file(source)
+        ]
+
     def digest(wildcards):
-        names = [source(wildcards) if callable(source) else source for source in sources]
-        scripts = ROOT / "workflow" / "scripts"
-        return code_hash(
-            scripts / name if name.endswith(".py") else module_file(name) for name in names
-        )
+        named = [source(wildcards) if callable(source) else source for source in sources]
+        return code_hash(file for source in named for file in files(source))
 
     return digest
 
@@ -136,6 +142,7 @@ def memory_for_source(per_source_byte):
 
 def fold_ranges(corpus):
     """The folds of each classification job, such as `0-4` and `5-9`."""
-    folds = 1 if SELECTION.has_test_set(corpus) else PROTOCOLS[corpus]["splits"]
+    splitting = SELECTION.splitting(corpus) or {"splits": 1}
+    folds = splitting.get("folds") or splitting["splits"]
     step = config["classification"]["folds_per_job"]
     return [f"{first}-{min(first + step, folds) - 1}" for first in range(0, folds, step)]

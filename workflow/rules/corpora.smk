@@ -25,6 +25,7 @@ rule tokenize_documents:
     output:
         tokens="results/corpora/{corpus}/documents.tokens",
         metadata="results/corpora/{corpus}/metadata.json",
+        documents="results/splits/{corpus}/documents.jsonl",
     log:
         "results/logs/tokenize_documents/{corpus}.log",
     conda:
@@ -36,6 +37,7 @@ rule tokenize_documents:
     params:
         code=code("tokenize_documents.py"),
         protocol=protocol("tokenizer"),
+        groups=lambda w: {"column": config["corpora"][w.corpus].get("group_column")},
     script:
         "../scripts/tokenize_documents.py"
 

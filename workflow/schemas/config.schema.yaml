@@ -19,6 +19,28 @@ properties:
     properties:
       models: *names
       baselines: {<<: *names, minItems: 0}
+      rows:
+        type: object
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          properties:
+            <<: &row
+              model: &text {type: string, minLength: 1}
+              parameters: {type: object}
+              corpora: *names
+            predictions: *text
+      sweeps: &sweeps
+        type: array
+        items:
+          type: object
+          additionalProperties: false
+          required: [parameter, values]
+          properties:
+            model: {<<: *names, type: [string, array]}
+            parameter: {type: string, pattern: '^\w+$'}
+            values: {type: array, minItems: 1}
+            corpora: *names
       folds_per_job: &positive {type: integer, minimum: 1}
 
   language_models:
@@ -32,6 +54,13 @@ properties:
         minItems: 1
         uniqueItems: true
       baselines: {<<: *names, minItems: 0}
+      rows:
+        type: object
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          properties: {<<: *row, scores: *text}
+      sweeps: *sweeps
       curve_orders: {<<: *orders, minItems: 0}
       curve_shares: {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 1}, minItems: 1}
       shards: *positive
@@ -155,6 +184,7 @@ properties:
           stop_words: {type: [string, array, "null"], pattern: ^english$, items: {type: string}}
           splits: {type: [integer, string], minimum: 1, pattern: ^fixed$}
           test_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+          folds: {type: [integer, "null"], minimum: 2}
       language-model:
         type: object
         additionalProperties: false
@@ -182,17 +212,18 @@ properties:
         test: *strings
         url: *strings
         sha256: {type: [string, "null"]}
-        file: {type: string}
+        file: *strings
         encoding: {type: string}
         format: {enum: [text, csv, tsv, jsonl, json, fasttext, kaldi]}
         text_column: {type: [string, integer, array, "null"], items: {type: [string, integer]}}
         label_column: &name_or_number {type: [string, integer, "null"]}
+        group_column: {type: [string, "null"], minLength: 1}
         sheet: *name_or_number
         header: {type: [boolean, "null"]}
         quotes: {type: [boolean, "null"]}
         separator: {type: string}
         label_separator: {type: [string, "null"], minLength: 1}
-        loader: {enum: [newsgroups, industry-sector, cardoso, treebank, brown, text]}
+        loader: {enum: [newsgroups, industry-sector, cardoso, banking77, treebank, brown, text]}
         inside: {type: string}
         wheel:
           type: [object, "null"]

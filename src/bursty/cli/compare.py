@@ -15,7 +15,7 @@ from bursty.cli.options import (
     reading_settings,
 )
 from bursty.cli.printing import print_now
-from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
+from bursty.documents.classifiers.registry import CLASSIFIER_NAMES
 from bursty.report.catalogue import PAGE, SUMMARY
 from bursty.runtime.errors import BurstyError, NeedsSetting, log
 from bursty.text.tokenizers import TOKENIZERS
@@ -50,8 +50,9 @@ def add_lm_compare(commands: Commands) -> None:
         "--methods",
         nargs="+",
         metavar="NAME",
-        help="only these, such as katz, katz-tuned, adaptive",
+        help="only these, such as katz, katz-tuned, adaptive; or your own, as theirs.arpa",
     )
+    _add_row_options(parser, "scores", "kneser-ney:discount=0.5,0.7,0.9")
     parser.add_argument("--no-adaptive", action="store_true", help="leave the costliest method out")
     parser.add_argument("--tokenizer", choices=TOKENIZERS, help="(default: whitespace)")
     words = parser.add_mutually_exclusive_group()
@@ -76,15 +77,67 @@ def add_classify_compare(commands: Commands) -> None:
     split.add_argument(
         "--splits", type=at_least(1), metavar="N", help="random 80/20 splits (default: 10)"
     )
+    split.add_argument("--folds", type=at_least(2), metavar="K", help="stratified k-fold")
+    parser.add_argument(
+        "--group-column", metavar="NAME", help="keep each group, such as an author, on one side"
+    )
     parser.add_argument(
         "--models",
         nargs="+",
-        choices=list(CLASSIFIER_MODULES),
         metavar="NAME",
-        help="only these of %(choices)s",
+        help=f"only these of {', '.join(CLASSIFIER_NAMES)}; or your own, as mine.py:make",
     )
+    _add_row_options(parser, "predictions", "dcm:smoothing=0.01,0.1,1")
     parser.add_argument("--tokenizer", choices=TOKENIZERS, help="(default: words)")
     add_reading_options(parser)
+
+
+def _add_row_options(parser: argparse.ArgumentParser, answers: str, example: str) -> None:
+    parser.add_argument(
+        f"--{answers}",
+        nargs="+",
+        type=_named_file,
+        metavar="NAME=FILE",
+        help=f"a row from {answers} made elsewhere, on the splits in DIR/results/splits",
+    )
+    parser.add_argument(
+        "--sweep",
+        action="append",
+        type=_sweep,
+        metavar="MODEL:NAME=A,B",
+        help=f"vary a parameter, as in {example}, or the training data, as in size=0.1,0.5,1",
+    )
+
+
+def _named_file(text: str) -> tuple[str, str]:
+    name, _, path = text.partition("=")
+    if not (name and path):
+        raise argparse.ArgumentTypeError(f"write {text!r} as NAME=FILE")
+    return name, path
+
+
+def _sweep(text: str) -> dict[str, Any]:
+    import yaml
+
+    what, _, listed = text.partition("=")
+    model, _, parameter = what.rpartition(":")
+    try:
+        values = yaml.safe_load(f"[{listed.replace('(', '[').replace(')', ']')}]")
+    except yaml.YAMLError:
+        values = None
+    if not (parameter and values):
+        raise argparse.ArgumentTypeError(f"write {text!r} as MODEL:NAME=A,B,C or as size=0.1,1")
+    return {"parameter": parameter, "values": values} | ({"model": model} if model else {})
+
+
+def _own_rows(options: argparse.Namespace, answers: str) -> dict[str, Any]:
+    """The settings for what `_add_row_options` adds."""
+    files = getattr(options, answers) or []
+    if len(dict(files)) < len(files):
+        raise BurstyError(f"--{answers} gives one name to two files")
+    check_inputs(*(path for _, path in files))
+    rows = {name: {answers: str(Path(path).absolute())} for name, path in files}
+    return {"rows": rows} | ({"sweeps": options.sweep} if options.sweep else {})
 
 
 def _add_workflow_options(parser: argparse.ArgumentParser) -> None:
@@ -131,7 +184,7 @@ def _compare_lms(options: argparse.Namespace) -> None:
         reading = reading_settings(options)
         return own_corpus("language-model", files, reading, protocol, options.output)
 
-    study: dict[str, Any] = {}
+    study = _own_rows(options, "scores")
     config = {"language_models": study}
     if options.order:
         study["orders"] = list(range(1, options.order + 1))
@@ -153,13 +206,18 @@ def _compare_classifiers(options: argparse.Namespace) -> None:
     check_folder(options.output, *chain(*files.values()))
 
     def corpus() -> dict[str, Any]:
-        protocol = {"tokenizer": options.tokenizer, "splits": options.splits}
-        reading = reading_settings(options)
+        protocol = {
+            "tokenizer": options.tokenizer,
+            "splits": options.splits,
+            "folds": options.folds,
+        }
+        reading = reading_settings(options) | {"group_column": options.group_column}
         return own_corpus("classification", files, reading, protocol, options.output)
 
-    models = options.models and list(dict.fromkeys(options.models))
-    config = {"classification": {"models": models}} if models else {}
-    _run(options, config, corpus, ["all"])
+    study = _own_rows(options, "predictions")
+    if options.models:
+        study["models"] = list(dict.fromkeys(options.models))
+    _run(options, {"classification": study}, corpus, ["all"])
 
 
 def _run(

@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from itertools import cycle
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from bursty.records.document import SETTINGS, Reading
 from bursty.runtime.errors import BurstyError
 
-_USER_KEYS = ("path", "valid", "test", *SETTINGS)
+_USER_KEYS = ("path", "valid", "test", "group_column", *SETTINGS)
 _PUBLISHED_KEYS = ("inside", "wheel", "shape")
 # These say how the workflow uses a corpus, not where it comes from.
 _WORKFLOW_KEYS = ("task", "protocol")
@@ -26,13 +27,14 @@ class Corpus:
     url: tuple[str, ...] = ()
     sha256: str | None = None
     """Of the file; with a `loader`, the content digest, which survives repacking."""
-    file: str | None = None
+    file: tuple[str, ...] = ()
     inside: str | None = None
     wheel: Mapping[str, str] | None = None
     shape: Mapping[str, int] | None = None
     path: tuple[str, ...] = ()
     valid: tuple[str, ...] = ()
     test: tuple[str, ...] = ()
+    group_column: str | None = None
     reading: Reading = field(default_factory=Reading)
 
     @classmethod
@@ -62,23 +64,27 @@ class Corpus:
             given["sha256"] = str(given["sha256"]).lower().removeprefix("sha256:")
             if not re.fullmatch("[0-9a-f]{64}", given["sha256"]):
                 raise refuse("`sha256` must be 64 hexadecimal digits")
-        for key in given.keys() & {"url", "path", "valid", "test"}:
+        for key in given.keys() & {"url", "file", "path", "valid", "test"}:
             values = given[key] if isinstance(given[key], list | tuple) else [given[key]]
             given[key] = tuple(str(v) if key == "url" else os.path.expanduser(v) for v in values)
         for url in given.get("url", ()):
             if urlsplit(url).scheme not in ("http", "https"):
                 raise refuse(f"{url!r} is not an http or https address; for a file, give `path`")
-        if "/" in given.get("file", ""):
+        if any("/" in file for file in given.get("file", ())):
             raise refuse("`file` is a name, without a folder")
+        if len(given.get("file", ())) > 1 and (
+            "loader" not in given or len(given["file"]) != len(given.get("url", ()))
+        ):
+            raise refuse("`file` is one name or, with a `loader`, one for each address")
         reading = Reading.of({key: given.pop(key) for key in SETTINGS if key in given})
         return cls(name, reading=reading, **given)
 
     @property
     def addresses(self) -> dict[str, list[str]]:
         """Each of its files by its name in a mirror, with the addresses that are tried for it."""
-        files: dict[str, list[str]] = {self.file: []} if self.file else {}
-        for url in self.url:
-            files.setdefault(self.file or _last_part(url), []).append(url)
+        files: dict[str, list[str]] = {name: [] for name in self.file}
+        for url, name in zip(self.url, cycle(self.file or [""])):
+            files.setdefault(name or _last_part(url), []).append(url)
         return files
 
 

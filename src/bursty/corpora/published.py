@@ -1,7 +1,9 @@
 """The published corpora: which files of a download are the corpus, and how they are read."""
 
 import ast
+import csv
 import hashlib
+import io
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
@@ -82,6 +84,15 @@ def _cardoso(files: Files) -> Iterator[Document]:
             yield Document(text, label, f"{path}:{number}", split=split)
 
 
+def _banking77(files: Files) -> Iterator[Document]:
+    for split in ("train", "test"):
+        path = f"banking77.{split}.csv"
+        rows = csv.DictReader(io.StringIO(files[path].decode(), newline=""))
+        for row in rows:
+            text = unix_lines(row["text"])
+            yield Document(text, row["category"], f"{path}:{rows.line_num}", split=split)
+
+
 def _treebank(files: Files) -> Iterator[Document]:
     for split in ("train", "valid", "test"):
         path = f"ptb.{split}.txt"
@@ -106,6 +117,7 @@ LAYOUTS = {
     "newsgroups": Layout(r"[^/]+/\d+", _newsgroups),
     "industry-sector": Layout(r"[^/]+\.industry/[^/]+", _industry_sector),
     "cardoso": Layout(r"[^/]+-(?:train|test)\.tab", _cardoso),
+    "banking77": Layout(r"banking77\.(?:train|test)\.csv", _banking77),
     "treebank": Layout(r"ptb\.(?:train|valid|test)\.txt", _treebank),
     "brown": Layout(r"c[a-r]\d\d", _brown),
     "text": Layout(r"[^/]+\.txt", _plain_text),

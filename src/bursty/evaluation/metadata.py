@@ -1,6 +1,6 @@
 """Tokenizing a corpus while keeping what a token store leaves out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from bursty.records.document import Document
@@ -14,6 +14,8 @@ class Metadata(NamedTuple):
     labels: list[str]
     splits: list[str]
     """`train`, unless the corpus says otherwise."""
+    groups: Sequence[str] = ()
+    """Empty if the corpus has none."""
 
 
 def tokenize_corpus(documents: Iterable[Document], tokenizer: str) -> tuple[TokenStore, Metadata]:

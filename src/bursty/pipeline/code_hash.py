@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bursty.pipeline.location import PACKAGE
+from bursty.runtime.errors import BurstyError
 
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 _LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "scikit-learn", "scipy")
@@ -23,6 +24,29 @@ def code_hash(files: Iterable[Path]) -> str:
     """
     digests = sorted(_read(file)[0] for file in dependencies(files))
     return hashlib.sha256(repr((digests, library_versions())).encode()).hexdigest()[:16]
+
+
+def own_code(folder: Path, module: str) -> list[Path]:
+    """The files of a user's module, and of those in `folder` that it imports, directly or not.
+
+    Of a folder of installed packages, only the module's own package counts.
+    """
+    prefix = module.partition(".")[0] if folder.name.endswith("-packages") else None
+    found: set[Path] = set()
+    pending = [module]
+    while pending:
+        name = pending.pop()
+        file = module_file(name, folder)
+        if "." in name:
+            pending.append(name.rpartition(".")[0])
+        top = name.partition(".")[0]
+        if file not in found and file.is_file() and prefix in (None, top) and top != "bursty":
+            found.add(file)
+            package = name if file.name == "__init__.py" else name.rpartition(".")[0]
+            pending += [
+                each for node in _statements(_parse(file)) for each in _imports(node, package)
+            ]
+    return sorted(found or [module_file(module, folder)])
 
 
 @cache
@@ -42,16 +66,23 @@ def dependencies(files: Iterable[Path]) -> set[Path]:
     return found
 
 
-def module_file(module: str) -> Path:
-    """The source of a dotted module of this package, found without importing it."""
-    path = PACKAGE.parent.joinpath(*module.split("."))
-    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+def module_file(module: str, folder: Path = PACKAGE.parent) -> Path:
+    """The source of a dotted module, found without importing it."""
+    path = folder.joinpath(*module.split("."))
+    return package if (package := path / "__init__.py").is_file() else Path(f"{path}.py")
+
+
+def _parse(file: Path) -> ast.Module:
+    try:
+        return ast.parse(file.read_bytes(), file)
+    except SyntaxError as error:
+        raise BurstyError(f"{file}:{error.lineno}: not valid Python: {error.msg}") from None
 
 
 @cache
 def _read(file: Path) -> tuple[str, tuple[Path, ...]]:
     """The digest of one file, and the package modules that it imports."""
-    tree = ast.parse(file.read_bytes(), file)
+    tree = _parse(file)
     imported = []
     is_model = file.is_relative_to(PACKAGE) and _module_name(file).startswith(_MODELS)
     for node in _statements(tree):
@@ -83,10 +114,13 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
             yield from _statements(child)
 
 
-def _imports(node: ast.AST) -> list[str]:
+def _imports(node: ast.AST, package: str = "") -> list[str]:
+    """`package` is the one that relative imports start from."""
     if isinstance(node, ast.Import):
         return [alias.name for alias in node.names]
-    if isinstance(node, ast.ImportFrom) and node.module:
+    if isinstance(node, ast.ImportFrom):
+        above = package.rsplit(".", node.level - 1)[0] if node.level else ""
+        module = ".".join(filter(None, [above, node.module]))
         # `from a import b` may name the module a.b.
-        return [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        return [module, *(f"{module}.{alias.name}" for alias in node.names)] if module else []
     return []

@@ -1,7 +1,10 @@
 """The workflow's settings: defaults, overridden by the user's, checked against the schema."""
 
 import copy
-from collections.abc import Mapping
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -9,9 +12,10 @@ from typing import Any, TypeAlias
 import jsonschema
 import yaml
 
-from bursty.documents.classifiers.registry import CLASSIFIER_MODULES
+from bursty.documents.classifiers.registry import CLASSIFIER_NAMES
 from bursty.runtime.errors import BurstyError
 from bursty.studies.lm_kinds import KIND_OF, KINDS
+from bursty.studies.rows import SIZE
 
 Config: TypeAlias = dict[str, Any]
 
@@ -82,11 +86,15 @@ def load_config(root: Path, given: Mapping[str, Any]) -> Config:
     _check_names("run_on", config["run_on"], config["corpora"])
     for name in config["burstiness"]["words"]:
         _check_names(f"burstiness.words.{name}", [name], config["corpora"])
-    for key in ("models", "baselines"):
-        _check_names(f"classification.{key}", config["classification"][key], CLASSIFIER_MODULES)
-    for key in ("methods", "baselines"):
-        _check_names(f"language_models.{key}", config["language_models"][key], KIND_OF)
-    if set(config["language_models"]["methods"]).isdisjoint(KINDS["ngram"].methods):
+    for section, key, ours in (
+        ("classification", "models", CLASSIFIER_NAMES),
+        ("language_models", "methods", tuple(KIND_OF)),
+    ):
+        _name_rows(config[section], section, key, ours)
+        _check_sweeps(config, given, section, key, ours)
+    lms = config["language_models"]
+    models = (lms["rows"].get(name, {"model": name}).get("model") for name in lms["methods"])
+    if set(models).isdisjoint(KINDS["ngram"].methods):
         raise BurstyError(
             "config: language_models.methods: name a smoothing method to compare the others with"
         )
@@ -120,6 +128,101 @@ def checked_section(root: Path, given: Mapping[str, Any], section: str) -> Any:
     return _validated(root, {section: given[section]} if section in given else {})[section]
 
 
+def _name_rows(study: Config, section: str, key: str, ours: Sequence[str]) -> None:
+    """Leave only names in the lists of models. What else they held becomes an entry of `rows`."""
+    rows = study["rows"]
+
+    def named(entry: str) -> str:
+        name, _, model = entry.rpartition("=")
+        if not name and (entry in rows or not is_outside(model, section)):
+            return entry
+        name = name or (
+            model.rpartition(":")[2] if ":" in model else Path(model).name.split(".")[0]
+        )
+        if rows.setdefault(name, {"model": model}).get("model") != model or name in ours:
+            raise BurstyError(
+                f"config: {section}: two rows would be called '{name}'; "
+                f"give one a name of its own, as in NAME={model}"
+            )
+        return name
+
+    for listed in (key, "baselines"):
+        study[listed] = list(dict.fromkeys(map(named, study[listed])))
+    for sweep in study["sweeps"]:
+        if "model" in sweep:
+            models = [sweep["model"]] if isinstance(sweep["model"], str) else sweep["model"]
+            sweep["model"] = list(map(named, models))
+    for name, row in rows.items():
+        place = f"{section}.rows.{name}"
+        if name in ours or not re.fullmatch(r"\w[\w .+-]*", name):
+            raise BurstyError(
+                f"config: {place}: choose another name: letters, digits, spaces and . + - _, "
+                "and not that of one of bursty's models"
+            )
+        outside = "predictions" if section == "classification" else "scores"
+        if ("model" in row) == (outside in row):
+            raise BurstyError(f"config: {place}: give either `model` or `{outside}`")
+        if "parameters" in row and is_from_file(row, section):
+            raise BurstyError(f"config: {place}: a row that is read from a file has no parameters")
+        if "model" in row and not is_outside(row["model"], section):
+            _check_names(f"{place}.model", [row["model"]], ours)
+        if "parameters" in row:
+            row["parameters"] = _literal(row["parameters"])
+    for listed in (key, "baselines"):
+        _check_names(f"{section}.{listed}", study[listed], [*ours, *rows])
+    study[key] = list(dict.fromkeys([*study[key], *rows]))
+
+
+def is_outside(model: str, section: str) -> bool:
+    """Whether `model` names a user's factory or ARPA file. None of our names has these marks."""
+    return any(mark in model for mark in (":" if section == "classification" else "./"))
+
+
+def is_from_file(row: Mapping[str, Any], section: str) -> bool:
+    """Whether a row's model was fitted elsewhere."""
+    return "model" not in row or (section != "classification" and is_outside(row["model"], section))
+
+
+def _check_sweeps(
+    config: Config, given: Mapping[str, Any], section: str, key: str, ours: Sequence[str]
+) -> None:
+    study, place = config[section], f"{section}.sweeps"
+    for entry in (*study["rows"].values(), *study["sweeps"]):
+        _check_names(f"{section}: corpora", entry.get("corpora", []), config["corpora"])
+    from_files = [name for name, row in study["rows"].items() if is_from_file(row, section)]
+    for sweep in study["sweeps"]:
+        sweep["values"] = values = _literal(sweep["values"])
+        if sweep["parameter"] == SIZE:
+            if not all(type(value) in (int, float) and 0 < value <= 1 for value in values):
+                raise BurstyError(
+                    f"config: {place}: a size is a share of the training data, above 0 and up to "
+                    f"1, not {values}"
+                )
+        elif "model" not in sweep:
+            raise BurstyError(f"config: {place}: say which model has '{sweep['parameter']}'")
+        if "sweeps" not in given.get(section, {}):
+            # The default curve brings in no model that the user has left out.
+            sweep["model"] = [name for name in sweep["model"] if name in study[key]]
+        _check_names(f"{place}.model", sweep.get("model", []), [*ours, *study["rows"]])
+        if fixed := [name for name in sweep.get("model", []) if name in from_files]:
+            raise BurstyError(
+                f"config: {place}: {fixed[0]} comes from a file, so cannot be refitted"
+            )
+
+
+def _literal(value: Any) -> Any:
+    """A parameter has no schema, so `1e-3` and `None` are read as a programmer means them."""
+    if isinstance(value, Mapping):
+        return {key: _literal(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_literal, value))
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError):
+        return json.loads({"None": "null", "True": "true", "False": "false"}.get(value, value))
+    return value
+
+
 def _provide_baselines(config: Config, given: Mapping[str, Any], section: str, key: str) -> None:
     """A baseline that the user names is fitted. With no default one, the first method is it."""
     study = config[section]
@@ -151,7 +254,10 @@ def protocol_of(config: Config, corpus: str) -> Config:
                 f"config: corpora.{corpus}.protocol.{key} is no setting of the task "
                 f"'{entry['task']}'" + _suggestion(key, list(defaults))
             )
-    return {**defaults, **own}
+    if own.get("folds") and "test" in entry:
+        raise BurstyError(f"config: corpora.{corpus}: give either `test` or `folds`")
+    # A corpus's own way of splitting wins over the general one.
+    return {**defaults, **({"folds": None} if "splits" in own else {}), **own}
 
 
 def read_claims(root: Path, config: Config) -> list[Config]:
@@ -214,7 +320,7 @@ def _typed(value: Any, schema: Any) -> Any:
     return value
 
 
-def _check_names(key: str, names: list[str], known: Mapping[str, Any]) -> None:
+def _check_names(key: str, names: list[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
             raise BurstyError(_unknown_name(key, name, list(known)))

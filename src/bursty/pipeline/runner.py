@@ -92,11 +92,13 @@ def main() -> None:
     # Ctrl-C is the launcher's to handle. Snakemake would wait for the running jobs.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     request = json.load(sys.stdin)
+    os.environ["PWD"] = os.getcwd()  # for `typed_in`; only a shell keeps it true
     threading.Thread(target=_end_with_launcher, daemon=True).start()
     results = Path(request["folder"], "results")
     if readers_changed(results):
         # Within one run, Snakemake repeats all that follows a repeated job, whatever it wrote.
         made = [*results.glob("corpora/*/*.tokens"), *results.glob("corpora/*/metadata.json")]
+        made += results.glob("splits/*/documents.jsonl")
         with _keeping_times(made):
             _execute(request, until=READING_RULES)
     _execute(request)

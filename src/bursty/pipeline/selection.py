@@ -11,6 +11,7 @@ from bursty.corpora.fetch import Downloads, Unreachable
 from bursty.pipeline.code_hash import library_versions
 from bursty.pipeline.config import Config, in_order, protocol_of
 from bursty.pipeline.held_out import check_apart
+from bursty.pipeline.plan import Plan, found
 from bursty.runtime.errors import BurstyError, log
 
 _WORKFLOW_KEYS = ("task", "protocol")
@@ -21,7 +22,8 @@ _LOCAL_KEYS = ("mirror", "offline", "downloads")
 
 class Selection:
     def __init__(self, config: Config, launched_in: Path) -> None:
-        self._config, self._launched_in = config, launched_in
+        self._config, self._bases = config, (Path.cwd(), launched_in)
+        self._plans: dict[str, Plan] = {}
         mirror = config["mirror"] and self._found(config["mirror"], "mirror")
         self._downloads = Downloads(Path(config["downloads"]), mirror, config["offline"])
         self._entries = {name: self._entry(name) for name in config["run_on"]}
@@ -69,8 +71,25 @@ class Selection:
             log.warning("not run: %s: %s", name, why)
 
     def has_test_set(self, name: str) -> bool:
-        fixed = protocol_of(self._config, name)["splits"] == "fixed"
+        protocol = protocol_of(self._config, name)
+        fixed = protocol["splits"] == "fixed" and not protocol["folds"]
         return fixed or "test" in self._entries[name]
+
+    def splitting(self, name: str) -> dict[str, Any] | None:
+        """The fields of a KFold or of RandomSplits; None for a corpus with its own test set."""
+        if self.has_test_set(name):
+            return None
+        protocol = protocol_of(self._config, name)
+        keys = ["folds"] if protocol["folds"] else ["splits", "test_share"]
+        return {key: protocol[key] for key in keys} | {"seed": self._config["seed"]}
+
+    def plan(self, section: str) -> Plan:
+        """The rows and sweeps of `classification` or `language_models`."""
+        if section not in self._plans:
+            task = "classification" if section == "classification" else "language-model"
+            corpora = self.available(task)
+            self._plans[section] = Plan(self._config, section, corpora, self._bases)
+        return self._plans[section]
 
     def source(self, name: str) -> dict[str, Any]:
         """What bursty.pipeline.sources reads. It changes when the corpus's content does."""
@@ -93,6 +112,7 @@ class Selection:
     def provenance(self) -> dict[str, Any]:
         config = {key: value for key, value in self._config.items() if key not in _LOCAL_KEYS}
         config["corpora"] = {name: config["corpora"][name] for name in self._corpora}
+        own = {key: self.plan(key).digests for key in ("classification", "language_models")}
         return {
             "versions": {
                 "python": platform.python_version(),
@@ -102,6 +122,7 @@ class Selection:
             "seed": config["seed"],
             "config": config,
             "corpora": {name: self._origin(name) for name in self.available()},
+            "rows": {section: digests for section, digests in own.items() if digests},
             "not_run": sorted(self._unreachable),
             "required": self.required(),
         }
@@ -123,8 +144,4 @@ class Selection:
         return entry
 
     def _found(self, path: str, key: str) -> Path:
-        """A relative path starts in the working directory, or else where `-d` was typed."""
-        for base in (Path.cwd(), self._launched_in):
-            if (found := base / Path(path).expanduser()).exists():
-                return found
-        raise BurstyError(f"config: {key}: {path}: no such file or folder")
+        return found(path, key, self._bases)

@@ -11,8 +11,10 @@ from bursty.evaluation import metrics, significance
 from bursty.evaluation.answers import LENGTHS, Answers
 from bursty.evaluation.folds import Folds
 from bursty.runtime.arrays import Array
+from bursty.studies.rows import SIZE
 
 Rows = Iterator[tuple[Any, ...]]
+_MEANS = "accuracy sd macro_f1 log_loss calibration_error folds low high"
 
 
 class Comparison(NamedTuple):
@@ -23,14 +25,14 @@ class Comparison(NamedTuple):
 
     @property
     def test_to_train(self) -> float:
-        return float(self.folds.tested.sum() / (~self.folds.tested).sum())
+        return float(self.folds.tested.sum() / self.folds.trained.sum())
 
 
 def accuracy_tables(
     comparisons: Mapping[str, Comparison], baselines: Sequence[str]
 ) -> dict[str, pd.DataFrame]:
     layouts = {
-        "accuracy": (_means, "accuracy sd macro_f1 log_loss calibration_error folds low high"),
+        "accuracy": (_means, _MEANS),
         "accuracy_folds": (_by_fold, "fold accuracy macro_f1 log_loss calibration_error"),
         "accuracy_by_length": (_by_length, "words accuracy sd"),
         "calibration": (_calibration, "bin confidence accuracy documents"),
@@ -59,9 +61,22 @@ def accuracy_tables(
     return tables
 
 
+def sweep_row(point: Mapping[str, Any], folds: Folds, answers: Sequence[Answers]) -> dict[str, Any]:
+    """A row of sweep.csv. `point` has the corpus, the model, the parameter and its value."""
+    (means,) = _means(Comparison(folds, {}), answers)
+    size = point["value"] if point["parameter"] == SIZE else 1
+    trained = np.mean([folds.training_size(number, size) for number in range(folds.n_folds)])
+    return {**point, **dict(zip(_MEANS.split(), means, strict=True)), "train_documents": trained}
+
+
 def _by_fold(_: Comparison, answers: Sequence[Answers]) -> Rows:
     for number, fold in enumerate(answers):
-        yield number, *metrics.summarize(fold.labels, fold.log_probabilities).values()
+        of_probabilities = (
+            measure(fold.labels, fold.log_probabilities) if fold.log_probabilities.size else np.nan
+            for measure in (metrics.log_loss, metrics.calibration_error)
+        )
+        macro_f1 = metrics.macro_f1(fold.labels, fold.predicted)
+        yield number, _right(fold).mean(), macro_f1, *of_probabilities
 
 
 def _means(comparison: Comparison, answers: Sequence[Answers]) -> Rows:
@@ -76,12 +91,16 @@ def _means(comparison: Comparison, answers: Sequence[Answers]) -> Rows:
 
 
 def _by_length(_: Comparison, answers: Sequence[Answers]) -> Rows:
+    if not answers[0].by_length.size:
+        return
     accuracies = np.array([(fold.by_length == fold.labels).mean(axis=1) for fold in answers])
     for words, of_folds in zip(LENGTHS, accuracies.T, strict=True):
         yield words, of_folds.mean(), _sd(of_folds)
 
 
 def _calibration(_: Comparison, answers: Sequence[Answers]) -> Rows:
+    if not answers[0].log_probabilities.size:
+        return
     bins = [metrics.calibration_bins(fold.labels, fold.log_probabilities) for fold in answers]
     for number, (documents, confidence, correct) in enumerate(np.sum(bins, axis=0).T):
         if documents:

@@ -37,7 +37,6 @@ def corpus_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
 def describe_labelled(folds: Folds) -> dict[str, Any]:
     sizes = np.bincount(folds.labels)
     tested = folds.tested.sum(axis=1).mean()
-    splits = "its own split" if folds.fixed else f"{folds.n_folds} random splits"
     return _lengths(np.asarray(folds.counts.sum(axis=1)).ravel()) | {
         "classes": len(sizes),
         "smallest_class": sizes.min(),
@@ -45,7 +44,7 @@ def describe_labelled(folds: Folds) -> dict[str, Any]:
         "largest_class": sizes.max(),
         "vocabulary": folds.kept[-1].sum(),
         "duplicates": len(folds.labels) - len(np.unique(first_equal_rows(folds.counts))),
-        "note": f"{splits}, testing {tested:,.0f} documents",
+        "note": f"{folds.scheme}, testing {tested:,.0f} documents",
     }
 
 

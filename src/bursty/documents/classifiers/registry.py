@@ -47,6 +47,10 @@ def make_classifier(name: str, **parameters: Any) -> "Classifier":
     return estimator
 
 
+def classifier_module(name: str) -> str:
+    return _MODULES[name]
+
+
 def classifier_name(estimator: object) -> str:
     kind = type(estimator)
     for name, (_, title) in _CLASSIFIERS.items():
