@@ -24,6 +24,7 @@ tables:
       log_loss: 0.005
       calibration_error: 0.005
   accuracy_folds: *classifiers
+  sweep: *classifiers
   accuracy_by_length: {columns: {accuracy: 0.005, sd: 0.002}}
   # One document can halve a p-value; tests/evaluation checks the tests themselves.
   significance: {columns: {difference: 0.004}, ignore: [statistic, p, p_holm]}

@@ -2,12 +2,11 @@
 # every method, whatever its kind, and the tables are made from the scores that it keeps.
 
 from bursty.lm.ngram.smoothing import DEFAULT_SMOOTHING
-from bursty.pipeline.config import lm_methods
 from bursty.studies.lm_kinds import KIND_OF, KINDS
 
 LM = config["language_models"]
 LM_ORDERS = sorted(LM["orders"])
-LM_METHODS = lm_methods(config)
+LM_METHODS = LM_PLAN.names
 SMOOTHERS = [method for method in LM_METHODS if method in KINDS["ngram"].methods]
 CURVE_BASELINE = "jelinek-mercer-tuned"
 CURVE_METHODS = [method for method in SMOOTHERS if method.endswith("-tuned")]
@@ -16,11 +15,48 @@ if CURVE_METHODS and CURVE_BASELINE not in CURVE_METHODS:
 
 if LANGUAGE_CORPORA:
     TABLES += ["perplexity", "perplexity_differences"]
+    TARGETS += expand("results/splits/{corpus}/test.jsonl", corpus=LANGUAGE_CORPORA)
+    if LM_PLAN.points:
+        TABLES.append("perplexity_sweep")
     if CURVE_METHODS and LM["curve_orders"]:
         TABLES.append("learning_curve")
     if "adaptive" in LM_METHODS:
         TABLES.append("adaptive")
         EXTRA_TABLES.append("ablation")
+
+
+def lm_row(wildcards):
+    return LM_PLAN.rows[wildcards.method]
+
+
+def lm_kind(wildcards):
+    return KIND_OF[lm_row(wildcards).model]
+
+
+def sentence_scores(corpus, name):
+    maker = rules.take_lm if name in LM_PLAN.from_files else rules.fit_lm
+    return maker.output.sentences.format(corpus=corpus, method=name)
+
+
+rule write_text_splits:
+    input:
+        **LM_PARTS,
+    output:
+        **{part: f"results/splits/{{corpus}}/{part}.txt" for part in LM_PARTS},
+        vocabulary="results/splits/{corpus}/vocabulary.txt",
+        sentences="results/splits/{corpus}/test.jsonl",
+    log:
+        "results/logs/write_text_splits/{corpus}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3),
+        runtime=30,
+    params:
+        code=code("write_text_splits.py"),
+    script:
+        "../scripts/write_text_splits.py"
 
 
 rule count_ngrams:
@@ -70,7 +106,9 @@ rule merge_counts:
 rule fit_lm:
     input:
         **LM_PARTS,
-        counts=branch(lambda w: KIND_OF[w.method].reads_counts, rules.merge_counts.output[0]),
+        counts=branch(
+            lambda w: lm_kind(w).reads_counts and lm_row(w).size == 1, rules.merge_counts.output[0]
+        ),
     output:
         model="results/models/{corpus}/{method}.lm",
         sentences="results/scores/{corpus}/{method}/sentences.scores",
@@ -78,20 +116,43 @@ rule fit_lm:
     log:
         "results/logs/fit_lm/{corpus}/{method}.log",
     wildcard_constraints:
-        method=one_of(KIND_OF),
-    priority: lambda wildcards: 10 * KIND_OF[wildcards.method].costly
+        method=one_of(LM_PLAN.rows),
+    priority: lambda wildcards: 10 * lm_kind(wildcards).costly
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=lambda w, input, attempt: memory(KIND_OF[w.method].memory)(w, input, attempt),
+        mem_mb=lambda w, input, attempt: memory(lm_kind(w).memory)(w, input, attempt),
         runtime=60,
     params:
-        code=code("fit_lm.py", lambda w: KIND_OF[w.method].module),
-        module=lambda w: KIND_OF[w.method].module,
-        orders=lambda w: LM_ORDERS[-1:] if KIND_OF[w.method].costly else LM_ORDERS,
+        code=code("fit_lm.py", lambda w: lm_kind(w).module),
+        module=lambda w: lm_kind(w).module,
+        orders=lambda w: LM_ORDERS[-1:] if lm_kind(w).costly or lm_row(w).is_point else LM_ORDERS,
+        row=lambda w: in_order(lm_row(w)._asdict()),
     script:
         "../scripts/fit_lm.py"
+
+
+rule take_lm:
+    input:
+        **LM_PARTS,
+        # So that they are there to train on if the file is refused.
+        splits=rules.write_text_splits.output.sentences,
+    output:
+        sentences="results/scores/{corpus}/{method}/outside.scores",
+    log:
+        "results/logs/take_lm/{corpus}/{method}.log",
+    wildcard_constraints:
+        method=one_of(LM_PLAN.from_files),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=code("take_lm.py", "bursty.lm.ngram.arpa.reader"),
+        file=lambda w: LM_PLAN.file(w.method, w.corpus),
+        orders=LM_ORDERS,
+    script:
+        "../scripts/take_lm.py"
 
 
 rule fit_lm_by_size:
@@ -119,11 +180,12 @@ rule perplexity_tables:
     input:
         tests=expand(LM_PARTS["test"], corpus=LANGUAGE_CORPORA),
         fits=[
-            rules.fit_lm.output.sentences.format(corpus=corpus, method=method)
-            for kind in KINDS.values()
+            sentence_scores(corpus, method)
+            # Kind by kind, and the user's own rows last.
+            for methods in (*(kind.methods for kind in KINDS.values()), LM["rows"])
             for corpus in LANGUAGE_CORPORA
-            for method in LM_METHODS
-            if method in kind.methods
+            for method in LM_PLAN.compared(corpus)
+            if method in methods
         ],
     output:
         perplexity="results/tables/perplexity.csv",
@@ -143,6 +205,29 @@ rule perplexity_tables:
         | {"methods": LM_METHODS, "seed": config["seed"]},
     script:
         "../scripts/perplexity_tables.py"
+
+
+rule perplexity_sweep:
+    input:
+        tests=expand(LM_PARTS["test"], corpus=LANGUAGE_CORPORA),
+        fits=[sentence_scores(point.corpus, point.row) for point in LM_PLAN.points],
+    output:
+        "results/tables/perplexity_sweep.csv",
+    log:
+        "results/logs/perplexity_sweep.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3),
+        runtime=10,
+    params:
+        code=code("perplexity_sweep.py"),
+        corpora=LANGUAGE_CORPORA,
+        points=lambda wildcards: [point.cells("method") for point in LM_PLAN.points],
+        settings={"seed": config["seed"]},
+    script:
+        "../scripts/perplexity_sweep.py"
 
 
 rule learning_curve:

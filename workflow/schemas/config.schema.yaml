@@ -25,11 +25,11 @@ properties:
           type: object
           additionalProperties: false
           properties:
-            <<: &row
-              model: &text {type: string, minLength: 1}
+            <<: &own-row
+              model: &path {type: string, minLength: 1}
               parameters: {type: object}
               corpora: *names
-            predictions: *text
+            predictions: *path
       sweeps: &sweeps
         type: array
         items:
@@ -59,7 +59,7 @@ properties:
         additionalProperties:
           type: object
           additionalProperties: false
-          properties: {<<: *row, scores: *text}
+          properties: {<<: *own-row, scores: *path}
       sweeps: *sweeps
       curve_orders: {<<: *orders, minItems: 0}
       curve_shares: {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 1}, minItems: 1}

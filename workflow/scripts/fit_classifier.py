@@ -3,8 +3,7 @@ from bursty.evaluation.folds import Folds
 from bursty.evaluation.split_files import read_field
 from bursty.pipeline.job import job
 from bursty.studies.classification import Labelled, fit_folds
-from bursty.studies.estimators import blaming
-from bursty.studies.rows import Row
+from bursty.studies.rows import Row, blaming
 from bursty.text.store import TokenStore
 
 with job(snakemake):

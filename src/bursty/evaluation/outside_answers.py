@@ -52,7 +52,7 @@ class _Record(NamedTuple):
 
 def read_predictions(path: PathLike, folds: Folds, ids: Sequence[str]) -> list[Answers]:
     tested = [np.flatnonzero(side) for side in folds.tested]
-    by_fold = _aligned(path, [[ids[document] for document in side] for side in tested])
+    by_fold = _aligned(path, [[ids[document] for document in side.tolist()] for side in tested])
     names = [_PROBABILITY + name for name in folds.classes]
     has_probabilities = any(name.startswith(_PROBABILITY) for name in by_fold[0][0].cells)
     answers = []
@@ -85,7 +85,8 @@ def read_sentence_scores(path: PathLike, ids: Sequence[str], sentences: Sequence
     for record, sentence in zip(records, sentences, strict=True):
         record.agree("text", sentence)
         record.agree("tokens", str(sentence.count(" ") + 2))
-    return np.array([each.number(given[0], -math.inf, 0) for each in records]) * _TO_LOG10[given[0]]
+    (column,) = given
+    return np.array([each.number(column, -math.inf, 0) * _TO_LOG10[column] for each in records])
 
 
 def _aligned(path: PathLike, ids: Sequence[Sequence[str]]) -> list[list[_Record]]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ def write_folds(path: PathLike, folds: Folds, ids: Sequence[str]) -> None:
         stream.write(b"fold,id,part\n")
         for fold in range(folds.n_folds):
             for part, side in ("train", folds.trained[fold]), ("test", folds.tested[fold]):
-                rows = (f"{fold},{ids[document]},{part}\n" for document in np.flatnonzero(side))
+                rows = (f"{fold},{name},{part}\n" for name in compress(ids, side))
                 stream.write("".join(rows).encode())
 
 
@@ -55,6 +55,14 @@ def sentence_lines(store: TokenStore) -> Iterable[str]:
     words = np.array(store.vocabulary.words, object)
     tokens = np.asarray(store.tokens)
     return (" ".join(words[tokens[a + 1 : b - 1]]) for a, b in pairwise(store.sentences))
+
+
+def write_sentences(path: PathLike, store: TokenStore) -> None:
+    """`tokens` counts what is scored: the words and the end of the sentence."""
+    documents = np.searchsorted(store.documents, store.sentences[:-1], "right") - 1
+    tokens = np.diff(store.sentences) - 1
+    texts = list(sentence_lines(store))
+    write_records(path, texts, document=documents.tolist(), tokens=tokens.tolist())
 
 
 def write_lines(path: PathLike, lines: Iterable[str]) -> None:

@@ -1,6 +1,7 @@
 """Dividing running text into training, validation and test parts."""
 
 import logging
+from collections import Counter
 from dataclasses import replace
 from itertools import combinations, pairwise
 
@@ -36,6 +37,8 @@ def divide(store: TokenStore, metadata: Metadata) -> dict[str, TokenStore]:
                 f"{earlier} text, which would reward memorising; give other text, or leave it "
                 "out to have some held out"
             )
+    if "test" not in missing:
+        _note_seen_sentences(divided["train"], divided["test"])
     if missing:
         text = divided["train"].select(np.diff(divided["train"].documents) > 0)
         unit = "documents"
@@ -68,6 +71,16 @@ def _repeats(first: TokenStore, second: TokenStore) -> bool:
     if len(short.tokens) == len(long.tokens) > 0:
         return _sentences(short) == _sentences(long)
     return len(short.tokens) > 0 and short.tokens.tobytes() in long.tokens.tobytes()
+
+
+def _note_seen_sentences(train: TokenStore, test: TokenStore) -> None:
+    tested = Counter(_sentences(test))
+    trained = (train.tokens[start:end].tobytes() for start, end in pairwise(train.sentences))
+    if seen := sum(tested.pop(sentence, 0) for sentence in trained):
+        log.warning(
+            "%d of the %d test sentences are also in the training text; they are tested as given",
+            *(seen, len(test.sentences) - 1),
+        )
 
 
 def _sentences(text: TokenStore) -> list[bytes]:

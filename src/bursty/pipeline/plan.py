@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bursty.corpora.transfer import file_digest
+from bursty.documents.classifiers.registry import CLASSIFIER_NAMES
 from bursty.pipeline.code_hash import code_hash, module_file, own_code
 from bursty.pipeline.config import Config, is_from_file, is_outside, lm_methods
 from bursty.runtime.errors import BurstyError
+from bursty.studies.lm_kinds import KIND_OF
 from bursty.studies.rows import SIZE, Row
 
 _own_code, _file_digest = cache(own_code), cache(file_digest)
@@ -42,11 +44,13 @@ class Plan:
         self._section, self._corpora, self._bases = section, corpora, bases
         self._study, self._seed = config[section], config["seed"]
         self._entries = self._study["rows"]
-        self.names = self._study["models"] if section == "classification" else lm_methods(config)
+        self.names, ours = self._study.get("models"), CLASSIFIER_NAMES
+        if section != "classification":
+            self.names, ours = lm_methods(config), tuple(KIND_OF)
         self.from_files = [n for n, row in self._entries.items() if is_from_file(row, section)]
         fitted = [name for name in self.names if name not in self.from_files]
-        self.rows = {name: self._row(name) for name in fitted}
-        """All that is fitted here, points included."""
+        self.rows = {name: self._row(name) for name in (*ours, *fitted)}
+        """All that a rule may ask to have fitted: any model of ours, the rows and the points."""
         points = [
             self._point(corpus, name, sweep["parameter"], value)
             for corpus in corpora

@@ -72,6 +72,18 @@ STUDIES: dict[str, Study] = {
         ),
         ranked=("accuracy",),
     ),
+    "splits": Study(("splits",)),
+    "sweeps": Study(
+        ("sweep",),
+        (
+            Plot(
+                "sweep",
+                ("sweep",),
+                "Test accuracy against training size or a parameter, with 95% intervals. Every "
+                "point is tested on the same documents.",
+            ),
+        ),
+    ),
     "mistakes": Study(
         ("accuracy_by_length",),
         (
@@ -136,6 +148,17 @@ STUDIES: dict[str, Study] = {
             ),
         ),
         ranked=("perplexity",),
+    ),
+    "perplexity_sweeps": Study(
+        ("perplexity_sweep",),
+        (
+            Plot(
+                "perplexity_sweep",
+                ("perplexity_sweep",),
+                "Test perplexity against training size or a parameter, with 95% bootstrap "
+                "intervals; lower is better.",
+            ),
+        ),
     ),
     "adaptive": Study(
         ("adaptive",),

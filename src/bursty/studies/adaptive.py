@@ -1,6 +1,7 @@
 """The adaptive model in the comparison, and what each of its parts buys."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -13,9 +14,11 @@ from bursty.studies.lm_scores import Fitted, SplitCorpus
 from bursty.studies.repeats import perplexity_by_repetition
 
 
-def fit(corpus: SplitCorpus, _method: str, order: int) -> Fitted:
+def fit(corpus: SplitCorpus, _method: str, order: int, **parameters: Any) -> Fitted:
+    design = Design(**parameters.pop("design", {}))
     try:
-        return Fitted(AdaptiveModel(order).fit(corpus.train, tune=corpus.valid), tuned=True)
+        model = AdaptiveModel(order, design=design, **parameters)
+        return Fitted(model.fit(corpus.train, tune=corpus.valid), tuned=True)
     except TooLargeToAdaptError as error:
         remedy = Remedy("adaptive", False, "to compare the other methods")
         raise NeedsSetting(str(error), remedy) from None

@@ -83,7 +83,17 @@ def one_split(
     generator = np.random.default_rng(seed)
     tested = Strata(np.zeros_like(numbers), originals, favour_small=True).hold_out(0.2, generator)
     kept = np.array([counts[~tested].getnnz(axis=0), counts.getnnz(axis=0)]) > 0
-    return Folds(counts, words, numbers, classes.tolist(), tested[None], kept, fixed=False)
+    return Folds(
+        counts,
+        words,
+        numbers,
+        classes.tolist(),
+        tested[None],
+        ~tested[None],
+        kept,
+        1,
+        "1 random split",
+    )
 
 
 def class_number(classes: Sequence[str], label: str) -> int:

@@ -3,9 +3,7 @@
 import inspect
 import random
 import sys
-import traceback
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bursty.documents.classifiers.registry import make_classifier
-from bursty.runtime.errors import BurstyError, listing, log
+from bursty.runtime.errors import BurstyError, listing
 from bursty.studies.rows import Row
 
 
@@ -77,27 +75,3 @@ def _like(default: Any, value: Any) -> Any:
     if not isinstance(default, tuple) or not isinstance(value, list | int | float):
         return value
     return tuple(value) if isinstance(value, list) else (value,)
-
-
-@contextmanager
-def blaming(name: str, row: Row) -> Iterator[None]:
-    """An error names the row, and the last line of a user's code that it passed through."""
-    try:
-        yield
-    except BurstyError as error:
-        raise BurstyError(f"{name}: {error}") from None
-    except MemoryError:
-        raise
-    except Exception as error:
-        if row.is_ours and not row.parameters:
-            raise
-        log.info("the traceback:", exc_info=True)
-        places = [
-            f" at {frame.filename}:{frame.lineno}"
-            for frame in traceback.extract_tb(error.__traceback__)
-            if row.folder and Path(frame.filename).parent == Path(row.folder)
-        ]
-        raise BurstyError(
-            f"{name} failed{places[-1] if places else ''} with {type(error).__name__}: "
-            f"{' '.join(str(error).split()):.300}"
-        ) from error

@@ -1,16 +1,20 @@
 """Fitting a language model of any kind, and keeping all that the tables need of it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from bursty.lm.base import LanguageModel
-from bursty.lm.ngram.counting.counts import NgramCounts
+from bursty.lm.ngram.counting.counts import NgramCounts, count_ngrams
+from bursty.lm.ngram.smoothing import check_order
 from bursty.lm.perplexity import Evaluation, sums_between
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
+from bursty.studies.rows import Row
 from bursty.text.store import TokenStore
 
 
@@ -36,15 +40,31 @@ class SplitCorpus(NamedTuple):
         corpus = cls(name, TokenStore.load(train), TokenStore.load(valid), TokenStore.load(test))
         return corpus._replace(counts=NgramCounts.load(counts)) if counts else corpus
 
+    def sample(self, share: float, seed: int | None, order: int) -> Self:
+        """With that share of the training sentences. A smaller sample is part of each larger."""
+        shuffled = np.random.default_rng(seed).permutation(len(self.train.sentences) - 1)
+        train = self.train.select_sentences(np.sort(shuffled[: self.sample_size(share)]))
+        counts = count_ngrams(train.tokens, len(train.vocabulary), order)
+        return self._replace(train=train, counts=counts)
+
+    def sample_size(self, share: float) -> int:
+        return max(1, round(share * (len(self.train.sentences) - 1)))
+
+    @property
+    def train_tokens(self) -> int:
+        return len(self.train.tokens) - (len(self.train.sentences) - 1)
+
 
 class Fitted(NamedTuple):
     model: LanguageModel
-    tuned: bool
-    """Whether it has learnt from the validation text."""
+    tuned: bool | None
+    """Whether it has learnt from the validation text, if that is known."""
 
 
-Fitter: TypeAlias = Callable[[SplitCorpus, str, int], Fitted]
-"""Fits the method of that name at that order."""
+Fitter: TypeAlias = Callable[..., Fitted]
+"""Given a SplitCorpus, a method's name, an order and any parameters, it fits that model."""
+# Each of these would have a row predict other events than the rest.
+_SHARED = ("tokenizer", "vocabulary", "vocabulary_size", "min_count")
 
 
 class SentenceScores(NamedTuple):
@@ -70,6 +90,25 @@ class Tested(NamedTuple):
     """Of the highest order."""
     tokens: Array
     """That model's log10 probability at each position of the test text."""
+
+
+def fit_row(fit: Fitter, corpus: SplitCorpus, name: str, row: Row, orders: Sequence[int]) -> Tested:
+    """The parameter `order` stands in for `orders`."""
+    parameters = dict(row.parameters)
+    if shared := [key for key in _SHARED if key in parameters]:
+        raise BurstyError(f"all rows share one {shared[0]}, so that perplexities can be compared")
+    own = [parameters.pop("order")] if "order" in parameters else orders
+    check_order(max(own))
+    if row.size < 1:
+        corpus = corpus.sample(row.size, row.seed, max(own))
+    elif max(own) > max(orders):
+        corpus = corpus._replace(counts=None)
+    tested = fit_and_test(partial(fit, **parameters), corpus, row.model, own)
+    for fitted in tested.sentences.rows:
+        fitted |= {"method": name, "train_tokens": corpus.train_tokens}
+        if fitted["order"] not in orders:
+            fitted["compared_at"] = max(orders)
+    return tested
 
 
 def fit_and_test(fit: Fitter, corpus: SplitCorpus, method: str, orders: Sequence[int]) -> Tested:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bursty.evaluation.bootstrap import PairedBootstrap
@@ -12,6 +13,7 @@ from bursty.runtime.outputs import PathLike
 from bursty.studies.lm_scores import SentenceScores
 from bursty.text.store import TokenStore
 
+_PERPLEXITY = "corpus method order perplexity oov_rate perplexity_known zero_rate tokens tuned"
 _DIFFERENCE = ["corpus", "method", "baseline", "order", "difference", "low", "high"]
 _CURVE = ["corpus", "method", "order", "train_tokens", "cross_entropy", "relative", "low", "high"]
 
@@ -24,12 +26,16 @@ def bootstraps_for(
 
 
 def _against(
-    fits: Iterable[SentenceScores], baseline: str, bootstraps: Mapping[str, PairedBootstrap]
+    fits: Iterable[SentenceScores],
+    baseline: str,
+    bootstraps: Mapping[str, PairedBootstrap],
+    by_size: bool = False,
 ) -> Iterator[dict[str, Any]]:
     """Each finite fit's row, with its difference from the baseline's fit on the same terms."""
 
     def terms(row: dict[str, Any]) -> tuple[Any, ...]:
-        return row["corpus"], row["order"], row.get("train_tokens")
+        size = row["train_tokens"] if by_size else None
+        return row["corpus"], row.get("compared_at", row["order"]), size
 
     each: list[tuple[dict[str, Any], Array]] = [
         pair for fit in fits for pair in zip(fit.rows, fit.scores, strict=True)
@@ -40,6 +46,28 @@ def _against(
         if terms(row) in theirs:
             difference, low, high = bootstraps[row["corpus"]].difference(scores, theirs[terms(row)])
             yield row | {"baseline": baseline, "difference": difference, "low": low, "high": high}
+
+
+def perplexities(fits: Iterable[SentenceScores]) -> pd.DataFrame:
+    return pd.DataFrame([row for fit in fits for row in fit.rows], columns=_PERPLEXITY.split())
+
+
+def sweep_table(
+    points: Iterable[Mapping[str, Any]],
+    fits: Iterable[SentenceScores],
+    bootstraps: Mapping[str, PairedBootstrap],
+) -> pd.DataFrame:
+    """Each point's perplexity at its highest order, with a bootstrap interval."""
+    rows = []
+    for point, fit in zip(points, fits, strict=True):
+        row = {**point, **{k: fit.rows[-1][k] for k in ("order", "train_tokens", "perplexity")}}
+        low = high = math.nan
+        if math.isfinite(row["perplexity"]):
+            # Against a model that is always certain, the difference is the cross-entropy.
+            certain = np.zeros_like(fit.scores[-1])
+            _, low, high = bootstraps[row["corpus"]].difference(fit.scores[-1], certain)
+        rows.append(row | {"low": 2**low, "high": 2**high})
+    return pd.DataFrame(rows, dtype=object)
 
 
 def differences(
@@ -56,6 +84,6 @@ def learning_curve(
 ) -> pd.DataFrame:
     rows = [
         row | {"cross_entropy": math.log2(row["perplexity"]), "relative": row["difference"]}
-        for row in _against(fits, baseline, bootstraps)
+        for row in _against(fits, baseline, bootstraps, by_size=True)
     ]
     return pd.DataFrame(rows, columns=_CURVE)

@@ -1,9 +1,13 @@
 """A row of a comparison. Snakemake reads this: import nothing heavy."""
 
-from collections.abc import Mapping
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from bursty.documents.classifiers.registry import CLASSIFIER_MODULES, SEQUENCE_CLASSIFIERS
+from bursty.runtime.errors import BurstyError, NeedsSetting, log
 
 SIZE = "size"
 """What a sweep over the share of the training data calls its parameter."""
@@ -33,3 +37,27 @@ class Row(NamedTuple):
         if self.model in SEQUENCE_CLASSIFIERS:
             return "tokens"
         return "counts" if self.model in CLASSIFIER_MODULES else "text"
+
+
+@contextmanager
+def blaming(name: str, row: Row) -> Iterator[None]:
+    """An error names the row, and the last line of a user's code that it passed through."""
+    try:
+        yield
+    except (NeedsSetting, MemoryError):
+        raise
+    except BurstyError as error:
+        raise BurstyError(f"{name}: {error}") from None
+    except Exception as error:
+        if row.is_ours and not row.parameters:
+            raise
+        log.info("the traceback:", exc_info=True)
+        places = [
+            f" at {frame.filename}:{frame.lineno}"
+            for frame in traceback.extract_tb(error.__traceback__)
+            if row.folder and Path(frame.filename).parent == Path(row.folder)
+        ]
+        raise BurstyError(
+            f"{name} failed{places[-1] if places else ''} with {type(error).__name__}: "
+            f"{' '.join(str(error).split()):.300}"
+        ) from error
