@@ -25,7 +25,10 @@ def test_imports_are_followed_unless_only_types_need_them(tmp_path):
         "import numpy\nif TYPE_CHECKING:\n    import bursty.runtime.jit\n"
         "def f():\n    from bursty.runtime import outputs\n"
     )
-    modules = {module_file(f"bursty.runtime{name}") for name in ("", ".outputs", ".errors", ".partial_files")}
+    modules = {
+        module_file(f"bursty.runtime{name}")
+        for name in ("", ".outputs", ".errors", ".partial_files")
+    }
     assert dependencies([script]) == {script, module_file("bursty"), *modules}
 
 

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from bursty.report.blocks import Section, Table, Tables
 from bursty.report.curves import draw_curves, spelt
+from bursty.report.layout import named
 from bursty.report.typeset import number
 
 
@@ -29,8 +30,8 @@ def section(tables: Tables) -> Section:
         "How does perplexity change with the amount of training text, or with a parameter?",
         [Table("Test perplexity at each point", show_perplexity_sweep(table), folded=True)],
         [
-            f"On {row['corpus']}, the lowest test perplexity over {row['parameter']} is "
-            f"{number(row['perplexity'])}, by {row['method']} at {spelt(row['value'])}."
+            f"On {named(row['corpus'])}, the lowest test perplexity over {row['parameter']} is "
+            f"{number(row['perplexity'])}, by {named(row['method'])} at {spelt(row['value'])}."
             for row in table.loc[lowest].to_dict("records")
         ],
     )

@@ -1,6 +1,7 @@
 """How the labelled corpora were divided."""
 
-from bursty.report.blocks import Section, Table, Tables, listing
+from bursty.report.blocks import Section, Table, Tables, names
+from bursty.report.layout import named
 
 # Published splits share a few documents.
 _MANY = 0.1
@@ -13,17 +14,17 @@ def section(tables: Tables) -> Section:
         if shared := rows["test_in_train"].sum():
             tested = rows["test"].sum()
             (warnings if shared > _MANY * tested else findings).append(
-                f"In {corpus}, {shared:,} of the {tested:,} test documents have the same words as "
-                "a training document. The split came with the corpus, and is used as it is."
+                f"In {named(corpus)}, {shared:,} of the {tested:,} test documents have the same "
+                "words as a training document. The split came with the corpus, and is used as is."
             )
         if classes := rows["untested_classes"].iloc[0]:
             warnings.append(
-                f"In {corpus}, these classes are too small to split, and are left out of "
+                f"In {named(corpus)}, these classes are too small to split, and are left out of "
                 f"testing: {classes}."
             )
     shared = tables["splits"].groupby("corpus", sort=False)["test_in_train"].sum()
     if clean := list(shared.index[shared == 0]):
-        findings.append(f"No test document repeats a training document in {listing(clean)}.")
+        findings.append(f"No test document repeats a training document in {names(clean)}.")
     return Section(
         "Splits",
         "Are the test documents new to the classifiers, and is every class tested?",

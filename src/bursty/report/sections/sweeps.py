@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from bursty.report.blocks import Section, Table, Tables, listing
 from bursty.report.curves import draw_curves, spelt
+from bursty.report.layout import named
 from bursty.report.typeset import number
 from bursty.studies.rows import SIZE
 
@@ -41,15 +42,16 @@ def _findings(table: pd.DataFrame) -> Iterator[str]:
         ends = []
         for size in sorted({sizes.min(), sizes.max()}):
             best = rows.loc[rows.loc[sizes == size, "accuracy"].idxmax()]
-            ends.append(f"{number(best['accuracy'])} ({best['model']}) with {size:,.0f}")
-        yield f"On {corpus}, the best accuracy is {listing(ends)} training documents."
+            ends.append(f"{number(best['accuracy'])} ({named(best['model'])}) with {size:,.0f}")
+        yield f"On {named(corpus)}, the best accuracy is {listing(ends)} training documents."
     others = table[table["parameter"] != SIZE]
     for (name, model, parameter), rows in others.groupby(
         ["corpus", "model", "parameter"], sort=False
     ):
         worst, best = rows.sort_values("accuracy", kind="stable").iloc[[0, -1]].to_dict("records")
         yield (
-            f"On {name}, the accuracy of {model} runs from {number(worst['accuracy'])} at "
+            f"On {named(name)}, the accuracy of {named(model)} runs from "
+            f"{number(worst['accuracy'])} at "
             f"{parameter} {spelt(worst['value'])} to {number(best['accuracy'])} at "
             f"{spelt(best['value'])}."
         )
