@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Build KenLM's programs into .peers/bin, and with --module its Python module into .peers/python.
+# Build KenLM's programs into .peers/bin, and with --module its Python module into .peers/python
+# and two decoders that use it into .peers/clients.
 # They serve tests and benchmarks only. On Debian or Ubuntu, root also gets IRSTLM and build tools.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -33,4 +34,9 @@ if [ ! -x "$peers/bin/query" ]; then
 fi
 if [ "${1:-}" = --module ] && [ ! -d "$peers/python" ]; then
   "$python" -m pip install -q --no-deps --target "$peers/python" kenlm==0.3.0
+fi
+if [ "${1:-}" = --module ] && [ ! -d "$peers/clients" ]; then
+  # pyctcdecode asks for NumPy 1, and runs on 2.
+  "$python" -m pip install -q --no-deps --target "$peers/clients" \
+    pyctcdecode==0.5.0 pygtrie==2.6.2 flashlight-text==0.0.7
 fi

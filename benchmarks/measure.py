@@ -15,16 +15,19 @@ class Run(NamedTuple):
     megabytes: float | None
     """Peak resident memory, of a whole process."""
     answer: Any
+    cpu_seconds: float = 0
 
     def then(self, other: "Run") -> "Run":
         peak = max(self.megabytes or 0, other.megabytes or 0)
-        return Run(self.seconds + other.seconds, peak, other.answer)
+        return Run(
+            self.seconds + other.seconds, peak, other.answer, self.cpu_seconds + other.cpu_seconds
+        )
 
 
 class Result(NamedTuple):
     work: str
     peer: str
-    target: float
+    target: float | None
     """The least ratio of the peer's time to ours that meets the target."""
     theirs: Sequence[Run]
     ours: Sequence[Run]
@@ -36,9 +39,11 @@ class Result(NamedTuple):
         return statistics.median(theirs.seconds / ours.seconds for theirs, ours in pairs)
 
     def __str__(self) -> str:
-        verdict = "met" if self.ratio >= self.target else "MISSED"
+        verdict = "none"
+        if self.target:
+            verdict = f"{self.target:.3g}x, {'met' if self.ratio >= self.target else 'MISSED'}"
         cells = [self.work, self.peer, _summary(self.theirs), _summary(self.ours)]
-        cells += [f"{self.ratio:.2f}x", f"{self.target:.3g}x, {verdict}", self.remark]
+        cells += [f"{self.ratio:.2f}x", verdict, self.remark]
         return f"| {' | '.join(cells)} |"
 
 
@@ -51,6 +56,8 @@ def median_seconds(runs: Sequence[Run]) -> float:
 
 def _summary(runs: Sequence[Run]) -> str:
     seconds = f"{median_seconds(runs):.3g} s"
+    if cpu := statistics.median(run.cpu_seconds for run in runs):
+        seconds += f" ({cpu:.3g} s of CPU)"
     peak = max(run.megabytes or 0 for run in runs)
     return f"{seconds}, {peak:,.0f} MB" if peak else seconds
 
@@ -70,14 +77,14 @@ def process(*command: str | Path, stdin: Path | None = None, writes: Path | None
         text = output.read().decode(errors="replace")
     if child.returncode:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{text[-2000:]}")
-    return Run(seconds, usage.ru_maxrss / 1024, text)
+    return Run(seconds, usage.ru_maxrss / 1024, text, usage.ru_utime + usage.ru_stime)
 
 
 def call(function: Callable[[], Any]) -> Callable[[], Run]:
     def timed() -> Run:
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), time.process_time()
         answer = function()
-        return Run(time.perf_counter() - start, None, answer)
+        return Run(time.perf_counter() - start, None, answer, time.process_time() - cpu)
 
     return timed
 

@@ -6,6 +6,7 @@ from pathlib import Path
 PEERS = Path(__file__).resolve().parents[1] / ".peers"
 KENLM = PEERS / "bin"
 KENLM_MODULE = PEERS / "python"
+CLIENTS = PEERS / "clients"
 
 
 def query_perplexity(output: str) -> float:

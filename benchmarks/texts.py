@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 
 _RESERVED = re.compile(r"</?s>|<unk>|<UNK>|[\x00-\x08\x0e-\x1b\ufeff]")
-SCORED_WORDS = 20_000_000
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -18,10 +17,10 @@ def _lines(path: Path) -> Iterator[str]:
                 yield " ".join(words) + "\n"
 
 
-def prepare(source: Path, folder: Path) -> tuple[Path, Path, int]:
+def prepare(source: Path, folder: Path, scored_words: int = 20_000_000) -> tuple[Path, Path, int]:
     """Training text, text to score, and the number of training words.
 
-    A tenth is held out in runs of 100 lines, and repeated if need be to reach SCORED_WORDS.
+    A tenth is held out in runs of 100 lines, and repeated if need be to reach `scored_words`.
     """
     train, test = folder / "train.txt", folder / "test.txt"
     lines = _lines(source)
@@ -35,5 +34,5 @@ def prepare(source: Path, folder: Path) -> tuple[Path, Path, int]:
         raise SystemExit(f"{source}: give a text of at least 1,000 lines")
     once = test.read_bytes()
     with open(test, "ab") as file:
-        file.writelines([once] * (SCORED_WORDS // words[1]))
+        file.writelines([once] * (scored_words // words[1]))
     return train, test, words[0]

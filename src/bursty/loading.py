@@ -9,20 +9,36 @@ from bursty.runtime.outputs import PathLike
 if TYPE_CHECKING:
     from bursty.documents.classifiers.base import Classifier
     from bursty.lm.base import LanguageModel
+    from bursty.text.own_tokenizers import TokenizerChoice
 
 
 def load(
-    path: PathLike, encoding: str = "utf-8", *, mapped: bool = False
+    path: PathLike,
+    encoding: str = "utf-8",
+    *,
+    mapped: bool = False,
+    tokenizer: "TokenizerChoice | None" = None,
 ) -> "LanguageModel | Classifier":
     """Any saved model, or an ARPA file in `encoding`. Only its own kind's code is imported.
 
     With `mapped`, processes share a native file's memory, and the file must not change meanwhile.
+    `tokenizer` replaces that of a language model, or gives one that its file could not hold.
     """
     stored = read_native(path, mapped=mapped)
+    if stored and tokenizer is not None:
+        from bursty.text.own_tokenizers import with_tokenizer
+
+        if stored.kind not in ("ngram", "adaptive"):
+            raise BurstyError(f"{path}: is not a language model, so it takes no tokenizer")
+        stored = with_tokenizer(stored, tokenizer)
     if stored is None or stored.kind == "ngram":
         from bursty.lm.ngram.model import NgramModel
 
-        return NgramModel.from_stored(stored) if stored else NgramModel.from_arpa(path, encoding)
+        return (
+            NgramModel.from_stored(stored)
+            if stored
+            else NgramModel.from_arpa(path, encoding, tokenizer)
+        )
     if stored.kind == "adaptive":
         from bursty.lm.adaptive.model import AdaptiveModel
 

@@ -91,7 +91,7 @@ def test_documents_are_scored_with_the_models_tokenizer(train, bursty, cases, na
     ]
     assert [record["id"] for record in records] == [1, 2, 3, 4]
     assert [r["perplexity"] for r in records[:3]] == [pytest.approx(2.773578, abs=1e-5)] * 2 + [
-        None
+        pytest.approx(10**0.903369)
     ]
     kept = bursty("lm", "score", model, documents, "--max-perplexity", 3)
     assert kept.out.splitlines() == documents.read_text().splitlines()[:2]
@@ -111,12 +111,14 @@ def test_lines_and_tokens_line_up_with_the_input(train, bursty, tmp_path, monkey
     monkeypatch.setattr(token_ids, "BATCH_CHARACTERS", piece)
     text.write_bytes(b"the kettle is hot\r\n\r\nqq zz\r\nfill the kettle")
     rows = [line.split("\t") for line in bursty("lm", "score", model, text).out.splitlines()]
-    assert [row[2:] for row in rows] == [["5", "0"], ["0", "0"], ["3", "2"], ["4", "0"]]
+    assert [row[2:] for row in rows] == [["5", "0"], ["1", "0"], ["3", "2"], ["4", "0"]]
     tokens = bursty("lm", "score", model, text, "--by", "token").out.split()
-    assert tokens[11:17:2] == ["<unk>", "<unk>", "</s>"]
+    assert tokens[11:17:2] == ["qq", "zz", "</s>"]
     whole = json.loads(bursty("lm", "score", model, text, "--by", "document").out)
     total = pytest.approx(whole["log10_probability"], abs=1e-4)
-    assert sum(map(float, tokens[::2])) == total and sum(float(row[0]) for row in rows) == total
+    assert sum(map(float, tokens[::2])) == total
+    assert float(rows.pop(1)[0]) == pytest.approx(-0.903369)
+    assert sum(float(row[0]) for row in rows) == total
     kept = bursty("lm", "score", model, text, "--max-perplexity", 5).out
     assert kept == "the kettle is hot\nfill the kettle\n"
 

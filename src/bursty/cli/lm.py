@@ -17,6 +17,7 @@ from bursty.lm.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING, SMOOTHIN
 from bursty.text.tokenizers import TOKENIZERS
 
 _MODEL = "native, or ARPA if it ends in .arpa or .arpa.gz"
+_TOKENIZERS = f"{', '.join(TOKENIZERS)}, a SentencePiece FILE.model or a Hugging Face FILE.json"
 _TEXT = "a sentence on each line; - is standard input"
 
 
@@ -25,6 +26,7 @@ def add_commands(commands: Commands) -> None:
     group = add_command(commands, "lm", None, "n-gram language models", example)
     commands = group.add_subparsers(required=True, metavar="COMMAND")
     _add_train(commands)
+    _add_score(commands)
     _add_queries(commands)
     _add_editing(commands)
     add_lm_compare(commands)
@@ -39,9 +41,14 @@ def _add(commands: Commands, function: str, summary: str, example: str) -> argpa
 
     name_typed = name.removesuffix("_words")
     parser = add_command(commands, name_typed, run, summary, f"bursty lm {name_typed} {example}")
-    if name not in ("train", "mix"):
+    if name not in ("train", "count", "mix"):
         parser.add_argument("model", metavar="MODEL", help=_MODEL)
-    if module == "lm_making":
+        parser.add_argument(
+            "--tokenizer", metavar="NAME", help=f"in place of its own: {_TOKENIZERS}"
+        )
+    if name == "count":
+        parser.add_argument("-o", "--output", required=True, metavar="FILE", help="may end in .gz")
+    elif module == "lm_making":
         parser.add_argument("-o", "--output", required=True, metavar="MODEL", help=_MODEL)
     else:
         parser.add_argument(
@@ -59,10 +66,6 @@ def _add_arpa_encoding(parser: argparse.ArgumentParser) -> None:
 
 def _add_train(commands: Commands) -> None:
     parser = _add(commands, "lm_making.train", "train a model", "train.txt -o model.lm --order 3")
-    parser.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
-    parser.add_argument(
-        "--order", type=at_least(1), default=DEFAULT_ORDER, help="(default: %(default)s)"
-    )
     parser.add_argument(
         "--smoothing",
         choices=SMOOTHING_METHODS,
@@ -82,6 +85,17 @@ def _add_train(commands: Commands) -> None:
         metavar="0,1,1",
         help="per order, drop the n-grams seen at most this often",
     )
+    _add_counting_options(parser)
+
+    summary = "write n-gram counts in SRILM's format"
+    _add_counting_options(_add(commands, "lm_making.count", summary, "train.txt -o train.counts"))
+
+
+def _add_counting_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
+    parser.add_argument(
+        "--order", type=at_least(1), default=DEFAULT_ORDER, help="(default: %(default)s)"
+    )
     parser.add_argument(
         "--memory", type=_size, metavar="2G", help="stay under this by using temporary files"
     )
@@ -90,12 +104,44 @@ def _add_train(commands: Commands) -> None:
     )
     words = parser.add_argument_group("vocabulary (other words become <unk>)")
     words.add_argument(
-        "--tokenizer", choices=TOKENIZERS, default="whitespace", help="(default: %(default)s)"
+        "--tokenizer",
+        default="whitespace",
+        metavar="NAME",
+        help=f"{_TOKENIZERS} (default: %(default)s)",
     )
     words.add_argument("--vocab", metavar="FILE", help="exactly these words")
     words.add_argument("--vocab-size", type=at_least(1), metavar="N", help="the N commonest words")
     words.add_argument(
         "--min-count", type=at_least(1), default=1, metavar="N", help="words seen N times or more"
+    )
+    add_reading_options(parser)
+
+
+def _add_score(commands: Commands) -> None:
+    summary = "score tokens, words, lines or documents, or select the best"
+    example = "model.lm crawl.jsonl --max-perplexity 500 > kept.jsonl"
+    parser = _add(commands, "lm_score.score", summary, example)
+    parser.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
+    parser.add_argument(
+        "--by",
+        choices=["token", "word", "line", "document"],
+        help="(default: line for plain text, document for records and folders)",
+    )
+    parser.add_argument("--no-bos", action="store_true", help="a line may begin in mid-sentence")
+    parser.add_argument("--no-eos", action="store_true", help="do not score a line's </s>")
+    parser.add_argument(
+        "--against", metavar="MODEL", help="add the cross-entropy difference from this model"
+    )
+    add_records_option(parser)
+    add_json_option(parser)
+    words = parser.add_argument_group("more columns for --by word")
+    words.add_argument("--entropy", action="store_true", help="of the next word, in bits")
+    words.add_argument("--ngram-length", action="store_true", help="of the n-gram matched")
+    kept = parser.add_argument_group("selecting: print lines or records, in place of their scores")
+    kept.add_argument("--min-perplexity", type=float, metavar="X", help="those of X or more")
+    kept.add_argument("--max-perplexity", type=float, metavar="X", help="those of X or less")
+    kept.add_argument(
+        "--keep", type=float, metavar="0.1", help="the best share, by --against or by perplexity"
     )
     add_reading_options(parser)
 
@@ -106,31 +152,15 @@ def _add_queries(commands: Commands) -> None:
     add_json_option(parser)
     add_reading_options(parser)
 
-    summary = "score or filter tokens, lines or documents"
-    example = "model.lm crawl.jsonl --max-perplexity 500 > kept.jsonl"
-    parser = _add(commands, "lm_score.score", summary, example)
-    parser.add_argument("text", nargs="+", metavar="TEXT", help=_TEXT)
-    parser.add_argument(
-        "--by",
-        choices=["token", "line", "document"],
-        help="(default: line for plain text, document for records and folders)",
-    )
-    parser.add_argument(
-        "--max-perplexity",
-        type=float,
-        metavar="X",
-        help="print the lines or documents that score X or less, in place of their scores",
-    )
-    add_records_option(parser)
-    add_json_option(parser)
-    add_reading_options(parser)
-
     summary = "list the likeliest next words"
     parser = _add(commands, "lm_queries.next_words", summary, 'model.lm "the stock" --top 5')
     parser.add_argument("context", nargs="?", default="", help="the start of a sentence")
     parser.add_argument(
         "--top", type=at_least(0), default=10, metavar="K", help="0 lists all (default: 10)"
     )
+    parser.add_argument("--prefix", default="", help="only words that begin with this")
+    parser.add_argument("--no-markers", action="store_true", help="leave out </s> and <unk>")
+    parser.add_argument("--no-bos", action="store_true", help="the context begins in mid-sentence")
     add_json_option(parser)
     _add_arpa_encoding(parser)
 

@@ -14,10 +14,12 @@ from bursty.runtime import storage
 from bursty.runtime.errors import BurstyError, NeedsSetting
 
 
-def load_model(path: str, arpa_encoding: str | None = None, mapped: bool = False) -> LanguageModel:
+def load_model(
+    path: str, arpa_encoding: str | None = None, mapped: bool = False, tokenizer: str | None = None
+) -> LanguageModel:
     """`arpa_encoding` is None for a command whose --encoding is that of its text."""
     try:
-        model = load(path, arpa_encoding or "utf-8", mapped=mapped)
+        model = load(path, arpa_encoding or "utf-8", mapped=mapped, tokenizer=tokenizer)
     except NeedsSetting as error:
         if arpa_encoding is not None:
             raise
@@ -32,8 +34,10 @@ def load_model(path: str, arpa_encoding: str | None = None, mapped: bool = False
     return model
 
 
-def load_ngram_model(path: str, arpa_encoding: str | None = None) -> NgramModel:
-    model = load_model(path, arpa_encoding)
+def load_ngram_model(
+    path: str, arpa_encoding: str | None = None, tokenizer: str | None = None
+) -> NgramModel:
+    model = load_model(path, arpa_encoding, tokenizer=tokenizer)
     if not isinstance(model, NgramModel):
         raise BurstyError(
             f"{path}: is adaptive, and only plain n-gram models can be pruned or mixed"

@@ -3,6 +3,7 @@
 import argparse
 import logging
 from pathlib import Path
+from typing import Any
 
 from bursty.cli.input_checks import (
     check_inputs,
@@ -18,6 +19,7 @@ from bursty.runtime.errors import BurstyError
 from bursty.runtime.model_files import is_arpa
 from bursty.runtime.outputs import check_output
 from bursty.text.store import tokenize
+from bursty.text.tokenizers import TOKENIZERS
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 from bursty.text.word_list import read_word_list
 
@@ -27,23 +29,17 @@ _ARPA = (".arpa", ".arpa.gz")
 def train(options: argparse.Namespace) -> None:
     inputs = [*options.text, options.tune, options.vocab]
     check_inputs(*inputs)
-    check_output(options.output, inputs, _ARPA)
+    check_output(options.output, [*inputs, *_tokenizer_file(options)], _ARPA)
     if options.tune and Path(options.tune).resolve() in (Path(p).resolve() for p in options.text):
         raise BurstyError(
             f"{options.tune}: is training text, and tuning on it would take the smoothing away; "
             "give --tune other text"
         )
-    words = None
-    if options.vocab:
-        words = read_word_list(options.vocab, options.tokenizer, options.encoding)
-    choice = {name: getattr(options, name) for name in ("order", "smoothing", "tokenizer")}
-    choice |= {
-        "vocabulary": words,
-        "min_count": options.min_count,
-        "vocabulary_size": options.vocab_size,
-    }
-    texts = read_texts(options.text, reading(options))
-    tune = read_texts([options.tune], reading(options)) if options.tune else None
+    choice = _counting_choice(options) | {"smoothing": options.smoothing}
+    texts = read_texts(options.text, reading(options, takes_counts=not options.adaptive))
+    # Held-out text is never counts.
+    how = reading(options, format=None) if options.format == "counts" else reading(options)
+    tune = read_texts([options.tune], how) if options.tune else None
     if options.adaptive:
         from bursty.lm.adaptive.model import AdaptiveModel
 
@@ -55,12 +51,38 @@ def train(options: argparse.Namespace) -> None:
         return
     by_hand = {name: getattr(options, name) for name in ("prune", "pseudocount", "discount")}
     model = NgramModel(**choice, **by_hand)
+    model.fit(texts, tune, **_room(options)).save(options.output)
+    _note_vocabulary(model.vocabulary)
+    _note_written(options.output, model)
+
+
+def count(options: argparse.Namespace) -> None:
+    check_inputs(*options.text, options.vocab)
+    check_output(
+        options.output, [*options.text, options.vocab, *_tokenizer_file(options)], (".gz",)
+    )
+    texts = read_texts(options.text, reading(options, takes_counts=True))
+    NgramModel(**_counting_choice(options)).write_counts(texts, options.output, **_room(options))
+    logging.getLogger("bursty").info("wrote %s", options.output)
+
+
+def _counting_choice(options: argparse.Namespace) -> dict[str, Any]:
+    words = None
+    if options.vocab:
+        words = read_word_list(options.vocab, options.tokenizer, options.encoding)
+    choice = {name: getattr(options, name) for name in ("order", "tokenizer", "min_count")}
+    return choice | {"vocabulary": words, "vocabulary_size": options.vocab_size}
+
+
+def _tokenizer_file(options: argparse.Namespace) -> list[str]:
+    return [] if options.tokenizer in (None, *TOKENIZERS) else [options.tokenizer]
+
+
+def _room(options: argparse.Namespace) -> dict[str, Any]:
     folder = options.temp or next(filter(Path.is_dir, Path(options.output).absolute().parents))
     if not Path(folder).is_dir():
         raise BurstyError(f"{folder}: is not a folder; give --temp one that exists")
-    model.fit(texts, tune, memory=options.memory, temporary_folder=folder).save(options.output)
-    _note_vocabulary(model.vocabulary)
-    _note_written(options.output, model)
+    return {"memory": options.memory, "temporary_folder": folder}
 
 
 def _check_adaptive(options: argparse.Namespace) -> None:
@@ -72,13 +94,13 @@ def _check_adaptive(options: argparse.Namespace) -> None:
 
 
 def convert(options: argparse.Namespace) -> None:
-    check_output(options.output, [options.model], _ARPA)
-    load_model(options.model, options.encoding).save(options.output)
+    check_output(options.output, [options.model, *_tokenizer_file(options)], _ARPA)
+    load_model(options.model, options.encoding, tokenizer=options.tokenizer).save(options.output)
 
 
 def prune(options: argparse.Namespace) -> None:
-    check_output(options.output, [options.model], _ARPA)
-    model = load_ngram_model(options.model, options.encoding).pruned(
+    check_output(options.output, [options.model, *_tokenizer_file(options)], _ARPA)
+    model = load_ngram_model(options.model, options.encoding, options.tokenizer).pruned(
         options.threshold, options.size
     )
     model.save(options.output)

@@ -10,7 +10,7 @@ from bursty.lm.base import LanguageModel
 
 
 def perplexity(options: argparse.Namespace) -> None:
-    model = load_model(options.model, mapped=options.mapped)
+    model = load_model(options.model, mapped=options.mapped, tokenizer=options.tokenizer)
     total = model.evaluate(read_texts(options.text, reading(options, remembered=model.columns)))
     fields = {
         name: getattr(total, name) for name in ("perplexity", "perplexity_known", "tokens", "oov")
@@ -25,18 +25,19 @@ def perplexity(options: argparse.Namespace) -> None:
 
 
 def _model_for_context(options: argparse.Namespace) -> LanguageModel:
-    model = load_model(options.model, options.encoding, options.mapped)
-    if unknown := len(model.tokenize([options.context]).unknown):
+    model = load_model(options.model, options.encoding, options.mapped, tokenizer=options.tokenizer)
+    if options.context and (unknown := len(model.tokenize([options.context]).unknown)):
         logging.getLogger("bursty").info("words of the context read as <unk>: %d", unknown)
     return model
 
 
 def next_words(options: argparse.Namespace) -> None:
     model = _model_for_context(options)
-    words = model.next(options.context, options.top)
+    state = model.state(options.context, not options.no_bos)
+    words = state.next(options.top, options.prefix, not options.no_markers)
     if options.json:
         print_fields(words, as_json=True)
-    else:
+    elif words:
         print("\n".join(f"{probability:<11.6g}\t{word}" for word, probability in words.items()))
 
 
@@ -46,7 +47,7 @@ def sample(options: argparse.Namespace) -> None:
 
 
 def info(options: argparse.Namespace) -> None:
-    model = load_model(options.model, options.encoding, options.mapped)
+    model = load_model(options.model, options.encoding, options.mapped, tokenizer=options.tokenizer)
     fields = model.info()
     if options.json:
         print_fields(fields | ({"words": model.vocabulary.words} if options.words else {}), True)

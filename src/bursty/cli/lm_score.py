@@ -1,71 +1,101 @@
-"""`bursty lm score`: a stream of scores by token, line or document, or a filter."""
+"""`bursty lm score`: rows of results beside records, perhaps selected, to a file or printed."""
 
 import argparse
-import json
 import math
-import re
-from collections.abc import Iterable, Iterator
-from functools import cache, partial
-from itertools import chain, compress
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
 
+from bursty.cli import lm_printing
 from bursty.cli.input_checks import check_destination
 from bursty.cli.lm_files import load_model, read_texts
 from bursty.cli.options import reading
 from bursty.cli.printing import print_now
-from bursty.lm.scoring import TOTALS, Rows, Scorer, lines_of, rows_by_line, rows_by_token
+from bursty.lm.rows import Rows
+from bursty.lm.scoring import Scorer
+from bursty.lm.selection import Selection
+from bursty.lm.surprisal import ENTROPY, NGRAM_LENGTH
 from bursty.records.document import PAUSE, Document
-from bursty.records.spelling import to_json
-from bursty.records.writers import json_record, writing_records
+from bursty.records.writers import SUFFIXES, writing_records
 from bursty.runtime.errors import BurstyError, log
+from bursty.runtime.outputs import check_output
 from bursty.runtime.streams import display_name
-
-Results = dict[str, list[Any]]
-_SCORE_KEY = re.compile(f'"({"|".join(TOTALS)})"')
-
-
-class _Filter:
-    """Says which units pass, and counts them."""
-
-    def __init__(self, limit: float | None) -> None:
-        self.limit, self.seen, self.kept = limit, 0, 0
-
-    def __call__(self, results: Results) -> list[bool] | None:
-        if self.limit is None:
-            return None
-        passes = [perplexity <= self.limit for perplexity in results["perplexity"]]
-        self.seen, self.kept = self.seen + len(passes), self.kept + sum(passes)
-        return passes
 
 
 def score(options: argparse.Namespace) -> None:
-    passing = _Filter(options.max_perplexity)
-    if passing.limit is not None and (not passing.limit > 0 or options.by == "token"):
-        raise BurstyError("--max-perplexity takes a number above 0, and filters lines or documents")
+    selection = _selection(options)
+    extras = [name for name in (ENTROPY, NGRAM_LENGTH) if getattr(options, name)]
+    if extras and options.by != "word":
+        raise BurstyError("--entropy and --ngram-length add columns to --by word; give that too")
+    if (selection or options.against) and options.by in ("token", "word"):
+        raise BurstyError("--against, --keep and the perplexity limits are for lines or documents")
     check_destination(options, options.text)
-    scorer = Scorer(
-        load_model(options.model, mapped=options.mapped), filtering=passing.limit is not None
-    )
+    scorer = _scorer(options, filtering=selection is not None)
     how = reading(
         options, remembered=scorer.model.columns, keeps_records=True, live=not options.output
     )
     documents = read_texts(options.text, how)
-    first = next(documents)
-    files = set(map(display_name, options.text))
-    unit = options.by or _usual_unit(first, files)
-    if scorer.filtering and unit == "line" and options.json:
-        raise BurstyError("--max-perplexity prints the lines as they are; leave --json out")
+    first, files = next(documents), set(map(display_name, options.text))
+    usual = _usual_unit(first, files)
+    unit = options.by or usual
+    if selection and unit == "line" and options.json:
+        raise BurstyError("a filter prints the lines as they are; leave --json out")
     documents = chain([first], documents if options.by else _all_by(unit, documents, files))
+
+    rows_by: dict[str, Callable[[Iterable[Document]], Iterator[Rows]]] = {
+        "token": partial(scorer.tokens, present=lambda rows: rows),
+        "word": partial(scorer.words, extras=extras),
+        "line": scorer.lines,
+        "document": partial(scorer.documents, keep_text=bool(selection or options.output)),
+    }
+    batches = rows_by[unit](documents)
     if options.output:
-        by = {"line": partial(rows_by_line, scorer), "token": partial(rows_by_token, scorer)}
         with writing_records(options.output) as write:
-            for rows in by.get(unit, scorer.documents)(documents):
-                write(*rows, passing(rows.results))
+            for rows, kept in selection(batches) if selection else ((b, None) for b in batches):
+                write(rows.records(), rows.columns(), kept)
     else:
-        for text in _printed(scorer, documents, unit, passing, options.json):
+        if selection:
+            texts = (lm_printing.selected(rows, kept) for rows, kept in selection(batches))
+        elif unit == "token":
+            show = partial(lm_printing.tokens, as_json=options.json, named=usual != "line")
+            texts = (text for text in scorer.tokens(documents, show))
+        elif unit == "line":
+            texts = (lm_printing.lines(rows, options.json) for rows in batches)
+        elif unit == "word" and usual == "line" and not options.json:
+            texts = (lm_printing.words(rows, header=not k) for k, rows in enumerate(batches))
+        else:
+            texts = (lm_printing.records(rows) for rows in batches)
+        for text in texts:
             print_now(text)
-    if scorer.filtering:
-        log.info("kept %d of %d %ss", passing.kept, passing.seen, unit)
+    if selection:
+        log.info("kept %d of %d %ss", selection.kept, selection.seen, unit)
+
+
+def _selection(options: argparse.Namespace) -> Selection | None:
+    least, most, share = options.min_perplexity, options.max_perplexity, options.keep
+    if least is None and most is None and share is None:
+        return None
+    selection = Selection(0 if least is None else least, math.inf if most is None else most, share)
+    if not (0 <= selection.least <= selection.most and selection.most > 0):
+        raise BurstyError(
+            "--max-perplexity takes a number above 0, and --min-perplexity one below it"
+        )
+    if share is not None and not 0 < share <= 1:
+        raise BurstyError("--keep takes a share above 0 and up to 1, such as 0.1 for a tenth")
+    return selection
+
+
+def _scorer(options: argparse.Namespace, filtering: bool) -> Scorer:
+    if options.output:
+        check_output(options.output, [options.against], SUFFIXES)
+    load = partial(load_model, mapped=options.mapped, tokenizer=options.tokenizer)
+    model, against = load(options.model), load(options.against) if options.against else None
+    if against and against.tokenizer != model.tokenizer:
+        raise BurstyError(
+            f"{options.against}: has the tokenizer {against.tokenizer}, and {options.model} has "
+            f"{model.tokenizer}, so their cross-entropies cannot be compared; train both alike"
+        )
+    return Scorer(model, against, filtering, not options.no_bos, not options.no_eos)
 
 
 def _usual_unit(document: Document, files: set[str]) -> str:
@@ -81,70 +111,3 @@ def _all_by(unit: str, documents: Iterable[Document], files: set[str]) -> Iterat
                 "score them apart, or give --by line or --by document"
             )
         yield document
-
-
-def _printed(
-    scorer: Scorer, documents: Iterator[Document], unit: str, passing: _Filter, as_json: bool
-) -> Iterator[str]:
-    if unit == "token":
-        return (_tokens(rows.results, as_json) for rows in scorer.tokens(documents))
-    if unit == "document":
-        parts = scorer.documents(documents, keep_text=scorer.filtering)
-        return (_documents(rows, passing(rows.results)) for rows in parts)
-    if not scorer.filtering:
-        return scorer.lines(documents, lambda _, results: _lines(results, as_json))
-    return (
-        "\n".join([*compress(chain(*map(lines_of, pieces)), passing(results) or ()), ""])
-        for pieces, results in scorer.lines(documents, Rows)
-    )
-
-
-def _tokens(results: Results, as_json: bool) -> str:
-    rows = zip(results["token"], results["log10_probability"], strict=True)
-    if as_json:
-        return "".join(to_json({"token": t, "log10_probability": p}) + "\n" for t, p in rows)
-    return "".join([f"{p:.6f}\t{t}\n\n" if t == "</s>" else f"{p:.6f}\t{t}\n" for t, p in rows])
-
-
-def _lines(results: Results, as_json: bool) -> str:
-    rows = zip(*results.values(), strict=True)
-    if as_json:
-        return "".join([f"{{{_members(row)}}}\n" for row in rows])
-    return "".join(["%.6f\t%.6f\t%d\t%d\n" % row for row in rows])  # noqa: UP031
-
-
-def _members(row: tuple[Any, ...]) -> str:
-    """The members of a JSON object, without its braces."""
-    if math.isfinite(row[1]):
-        return '"log10_probability": %.6f, "perplexity": %.6f, "tokens": %d, "oov": %d' % row  # noqa: UP031
-    return to_json(dict(zip(TOTALS, row, strict=True)))[1:-1]
-
-
-def _documents(rows: Rows, passes: list[bool] | None) -> str:
-    if passes is not None:
-        return "".join([f"{_record(each, 'text')}\n" for each in compress(rows.documents, passes)])
-    totals = zip(*rows.results.values(), strict=True)
-    return "".join(map(_with_scores, rows.documents, map(_members, totals)))
-
-
-def _record(document: Document, *fields: str) -> str:
-    """A record as it came; for a file, an object of its name, its label and these fields."""
-    if document.layout is not None:
-        return json_record(document.layout, document.record)
-    values = {name: getattr(document, name) for name in ("name", "label", *fields)}
-    return to_json({name: value for name, value in values.items() if value is not None})
-
-
-def _with_scores(document: Document, scores: str) -> str:
-    record, layout = _record(document), document.layout
-    if layout is not None and layout.kind != "json" and "name" not in layout.names:
-        scores = f'"name": {to_json(document.name)}, {scores}'
-    if _SCORE_KEY.search(record) and json.loads(record, strict=False).keys() & set(TOTALS):
-        _note_nesting()
-        return f'{{"record": {record}, {scores}}}\n'
-    return f"{record[:-1]}, {scores}}}\n"
-
-
-@cache
-def _note_nesting() -> None:
-    log.info('records that have a field named like a score are printed whole under "record"')

@@ -13,14 +13,14 @@ from bursty.lm.state import HistoryState, State
 from bursty.records.document import Columns
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
-from bursty.runtime.errors import BurstyError, NotFittedError
+from bursty.runtime.errors import BurstyError, NotFittedError, log
 from bursty.runtime.model_files import is_arpa
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.parallel import ordered_map
 from bursty.text.sources import documents_of
 from bursty.text.store import TokenStore, note_markers, tokenize
 from bursty.text.token_ids import Batch, Encoded, Texts, batches, encode, number_spellings
-from bursty.text.tokenizers import SPACE, join_tokens
+from bursty.text.tokenizers import SPACE, OwnTokenizer, join_tokens
 from bursty.text.vocabulary import BOS, EOS, FIRST_WORD, MARKERS, UNK, Vocabulary
 
 if TYPE_CHECKING:
@@ -30,6 +30,8 @@ T = TypeVar("T")
 _NO_TOKENS = np.zeros(0, np.int32)
 Corpus: TypeAlias = Texts | Path | TokenStore
 """A document, several documents, a file or folder to read, or a tokenized corpus."""
+Context: TypeAlias = str | Sequence[str]
+"""A document so far, whose last line is unfinished; or its tokens."""
 
 
 class Scored(NamedTuple):
@@ -39,6 +41,8 @@ class Scored(NamedTuple):
     """log10 p at each position of `encoded.tokens`."""
     unfinished: Array
     """The tokens so far of a document that the batch does not close."""
+    store: TokenStore
+    """What the model read: `encoded.tokens`, after any earlier ones of the first document."""
     eos: bool
     """Whether `</s>` counts."""
 
@@ -51,6 +55,20 @@ class Scored(NamedTuple):
         return np.column_stack([sums_between(self.scores, bounds), tokens, oov])
 
 
+class Oddities(NamedTuple):
+    markers: int = 0
+    unknown: int = 0
+    words: int = 0
+
+    @classmethod
+    def of(cls, encoded: Encoded) -> "Oddities":
+        words = len(encoded.tokens) - 2 * int(np.count_nonzero(encoded.tokens == BOS))
+        return cls(encoded.markers, len(encoded.unknown), words)
+
+    def plus(self, other: "Oddities") -> "Oddities":
+        return Oddities(*(a + b for a, b in zip(self, other, strict=True)))
+
+
 class LanguageModel(ABC):
     """A document's lines are its sentences. Scores are log10."""
 
@@ -61,6 +79,7 @@ class LanguageModel(ABC):
     columns: Columns | None = None
     """Those of the table that it was trained on."""
     backoff: "Backoff"
+    _has_warned = False
     _learnt: ClassVar[tuple[str, ...]]
     """The attributes that need a fitted model."""
     _training_options: ClassVar[tuple[str, ...]]
@@ -140,7 +159,14 @@ class LanguageModel(ABC):
     def save(self, path: PathLike) -> None:
         if is_arpa(path):
             raise no_arpa_form(path)
+        self._note_tokenizer_left_out(path)
         storage.save(path, *self.to_stored())
+
+    def _note_tokenizer_left_out(self, path: PathLike) -> None:
+        tokenizer = self.tokenizer
+        if isinstance(tokenizer, OwnTokenizer) and (is_arpa(path) or not tokenizer.content):
+            note = "%s: does not hold the tokenizer %s; give it again when you load the model"
+            log.warning(note, path, tokenizer)
 
     def tokenize(self, corpus: Corpus) -> TokenStore:
         """`corpus` in this model's ids."""
@@ -157,10 +183,11 @@ class LanguageModel(ABC):
         before: Array = _NO_TOKENS,
         bos: bool = True,
         eos: bool = True,
+        spell_unknown: bool = False,
     ) -> Scored:
         """`before` holds the tokens of the batch's first document that came earlier."""
-        spellings = number_spellings(batch.texts)
-        encoded = encode(spellings, self.tokenizer, self.vocabulary, by_line=by_line)
+        spellings = number_spellings(batch.texts, self.tokenizer)
+        encoded = encode(spellings, self.vocabulary, by_line=by_line, spell_unknown=spell_unknown)
         ends = encoded.ends
         if self.follows_documents and not (by_line and filtering):
             if by_line:
@@ -177,7 +204,7 @@ class LanguageModel(ABC):
             self._charge_for_unknown_words(store, scores, bos)
         if not eos:
             scores[tokens == EOS] = 0
-        return Scored(batch, encoded, scores[len(before) :], tokens[bounds[-1] :], eos)
+        return Scored(batch, encoded, scores[len(before) :], tokens[bounds[-1] :], store, eos)
 
     def _charge_for_unknown_words(self, store: TokenStore, scores: Array, bos: bool) -> None:
         """Where `<unk>` was common in training, gibberish would be likelier than real text."""
@@ -197,16 +224,28 @@ class LanguageModel(ABC):
     ) -> Iterator[T]:
         """Score `texts` a batch at a time over the threads, and yield a summary of each batch."""
 
-        def score(batch: Batch) -> tuple[T, int]:
+        def score(batch: Batch) -> tuple[T, Oddities]:
             part = self.score_batch(batch, bos=bos, eos=eos)
-            return summarise(part), part.encoded.markers
+            return summarise(part), Oddities.of(part.encoded)
 
         parts = _whole_documents(batches(texts)) if self.follows_documents else batches(texts)
-        markers = 0
+        oddities = Oddities()
         for summary, found in ordered_map(score, parts):
-            markers += found
+            oddities = oddities.plus(found)
             yield summary
+        self.note(oddities)
+
+    def note(self, oddities: Oddities) -> None:
+        """Tell of what was odd in a scored text. Of unknown words, a model tells only once."""
+        markers, unknown, words = oddities
         note_markers(markers)
+        if 2 * unknown > words and not self._has_warned:
+            self._has_warned = True
+            log.warning(
+                "%.0f%% of the text's tokens are unknown to the model, whose tokenizer is %s; "
+                "check that the text is cased, spelt and tokenized as its training text was",
+                *(100 * unknown / words, self.tokenizer),
+            )
 
     def evaluate(self, corpus: Corpus) -> Evaluation:
         """Perplexity with and without unknown words, and the counts behind it."""
@@ -266,28 +305,36 @@ class LanguageModel(ABC):
             return float(self.evaluate_each([text], bos, eos).log10_probability[0])
         return self.evaluate_each(text, bos, eos).log10_probability
 
-    def score_tokens(self, text: str) -> list[tuple[str, float]]:
+    def score_tokens(self, text: str | Sequence[str]) -> list[tuple[str, float]]:
         """(token, log10 p) for each word and `</s>` of a document; `<unk>` for an unknown word."""
         store = self.tokenize([text]).with_empty_sentences()
         pairs = zip(store.tokens.tolist(), self.log10_probabilities(store).tolist(), strict=True)
         words = self.vocabulary.words
         return [(words[word], score) for word, score in pairs if word != BOS]
 
-    def state(self, context: str = "", bos: bool = True) -> State:
-        """The state after `context`, the document so far, whose last line is unfinished."""
+    def state(self, context: Context = "", bos: bool = True) -> State:
+        """The state after `context`. Without `bos`, that may begin in mid-sentence."""
         return self.start(bos).after(self._context_ids(context)[1:])
 
     def next(
-        self, context: str = "", top: int = 10, prefix: str = "", markers: bool = True
+        self, context: Context = "", top: int = 10, prefix: str = "", markers: bool = True
     ) -> dict[str, float]:
         """`State.next` after `context`."""
         return self.state(context).next(top, prefix, markers)
 
-    def _context_ids(self, context: str) -> list[int]:
-        if not isinstance(context, str):
-            raise BurstyError(f"the context must be a str, not {context!r:.40}")
+    def _context_ids(self, context: Context) -> list[int]:
+        if not isinstance(context, str | list | tuple):
+            raise BurstyError(f"the context must be a str or a list of tokens, not {context!r:.40}")
         if not context:
             return [BOS]
+        if not isinstance(context, str):
+            return list(self.tokenize([[*context, MARKERS[UNK]]]).tokens[:-2].tolist())
+        if isinstance(self.tokenizer, OwnTokenizer):
+            # The space before a word is part of that word's first token.
+            earlier, _, last = context.rpartition("\n")
+            store = self.tokenize([earlier, last.rstrip()])
+            ended, begun = np.split(store.tokens, store.documents[1:2])
+            return [*ended.tolist(), *(begun[:-1].tolist() or [BOS])]
         # Tokenize as if one more word followed: that opens a sentence wherever one is due.
         ids: list[int] = self.tokenize([f"{context} {MARKERS[UNK]}"]).tokens[:-2].tolist()
         ends_in_space = context[-1:].isspace() or context.endswith(SPACE)
@@ -296,7 +343,7 @@ class LanguageModel(ABC):
         return ids
 
     def sample(
-        self, n: int = 1, seed: int | None = None, context: str = "", max_length: int = 1000
+        self, n: int = 1, seed: int | None = None, context: Context = "", max_length: int = 1000
     ) -> list[str]:
         """`n` sentences of one document, each begun with `context`, up to `max_length` long."""
         generator = np.random.default_rng(seed)

@@ -1,43 +1,49 @@
-"""Scores of a stream of documents, by token, by line or by document, a batch at a time."""
+"""Scores of a stream of documents, by token, word, line or document, a batch at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from bursty.lm.base import LanguageModel, Scored
-from bursty.lm.perplexity import perplexity
+from bursty.lm.base import LanguageModel, Oddities, Scored
+from bursty.lm.rows import Lines, Rows
+from bursty.lm.surprisal import word_rows
 from bursty.records.document import PAUSE, Document, between_pauses, gathered
 from bursty.runtime.arrays import Array
 from bursty.runtime.parallel import ordered_map
 from bursty.text import token_ids
-from bursty.text.store import note_markers
+from bursty.text.joining import Coded
 from bursty.text.token_ids import Batch
-from bursty.text.vocabulary import BOS
+from bursty.text.vocabulary import BOS, EOS, UNK
 
 T = TypeVar("T")
 
-TOTALS = ("log10_probability", "perplexity", "tokens", "oov")
+DIFFERENCE = "cross_entropy_difference"
 _QUICK_CHARACTERS = 100_000
 
 
-class Rows(NamedTuple):
-    """Columns of results, and the document that each row is about."""
-
-    documents: list[Document]
-    results: dict[str, list[Any]]
-
-
 class Scorer(NamedTuple):
-    """With `filtering`, each unit is judged alone, and unknown words cost as the rarest do."""
+    """With `filtering`, each unit is judged alone, and unknown words cost as the rarest do.
+
+    `against` is a second model, for lines and documents: Moore and Lewis (2010) choose text by
+    the difference between its cross-entropies under a model of the wanted kind and of the pool.
+    """
 
     model: LanguageModel
+    against: LanguageModel | None = None
     filtering: bool = False
+    bos: bool = True
+    eos: bool = True
+
+    @property
+    def _models(self) -> list[LanguageModel]:
+        return [self.model, self.against] if self.against else [self.model]
 
     def documents(self, pieces: Iterable[Document], keep_text: bool = True) -> Iterator[Rows]:
         """A row for each document. Without `keep_text`, a long file is never held whole."""
-        unfinished, texts = np.zeros((1, 3)), []
-        for group, sums in self._each(pieces, lambda group, part: (group, part.sums())):
+        nothing = np.zeros((1, len(self._models), 3))
+        unfinished, texts = nothing, []
+        for group, sums in self._each(pieces, lambda group, _, parts: (group, _sums(parts))):
             whole, starts = [], [0]
             for end, piece in enumerate(group, 1):
                 if piece.continues:
@@ -47,78 +53,120 @@ class Scorer(NamedTuple):
                 starts.append(end)
                 texts = []
             sums[0] += unfinished[0]
-            sums = np.add.reduceat(np.vstack([sums, np.zeros(3)]), starts)
+            sums = np.add.reduceat(np.vstack([sums, nothing]), starts)
             unfinished = sums[-1:]
-            yield Rows(whole, _totals(sums[:-1]))
+            yield Rows(whole, np.arange(len(whole)), self._totals(sums[:-1]))
 
-    def lines(
-        self,
-        pieces: Iterable[Document],
-        present: Callable[[list[Document], dict[str, list[Any]]], T],
-    ) -> Iterator[T]:
-        """`present` of some pieces and a row for each of their `lines_of`. It runs in threads."""
+    def lines(self, pieces: Iterable[Document]) -> Iterator[Rows]:
+        """A row for each line, blank or not."""
 
-        def summarise(group: list[Document], part: Scored) -> T:
-            sums = part.sums()
-            is_line = np.ones(len(sums), bool)
-            lasts = np.cumsum([piece.text.count("\n") + 1 for piece in group]) - 1
-            is_line[lasts] = [_ends_in_a_line(piece) for piece in group]
-            return present(group, _totals(sums[is_line]))
+        def summarise(group: list[Document], done: int, parts: list[Scored]) -> Rows:
+            lines = Lines.of(group, done)
+            real = lines.real()
+            totals = self._totals(_sums(parts)[real])
+            return Rows(lines, real, {"line": lines.numbers[real], **totals})
 
         return self._each(pieces, summarise, by_line=True)
 
-    def tokens(self, pieces: Iterable[Document]) -> Iterator[Rows]:
-        """A row for each word and `</s>`, with its place in its piece, from 1."""
+    def words(self, pieces: Iterable[Document], extras: Collection[str] = ()) -> Iterator[Rows]:
+        """A row for each word as it was written. `extras` names optional columns."""
+
+        def summarise(group: list[Document], done: int, parts: list[Scored]) -> Rows:
+            return word_rows(self.model, Lines.of(group, done), parts[0], extras, self.bos)
+
+        return self._each(pieces, summarise, by_line=True)
+
+    def tokens(self, pieces: Iterable[Document], present: Callable[[Rows], T]) -> Iterator[T]:
+        """`present` of a row for each token and `</s>`. Rows are many, so it runs in threads."""
         words = self.model.vocabulary.words
 
-        def summarise(group: list[Document], part: Scored) -> Rows:
-            scored = np.flatnonzero(part.encoded.tokens != BOS)
-            owners = np.searchsorted(part.encoded.ends, scored, "right")
-            firsts = np.searchsorted(scored, np.append(0, part.encoded.ends))
-            results = {
-                "position": (np.arange(1, len(scored) + 1) - firsts[owners]).tolist(),
-                "token": [words[word] for word in part.encoded.tokens[scored].tolist()],
-                "log10_probability": _rounded(part.scores[scored]),
+        def summarise(group: list[Document], done: int, parts: list[Scored]) -> T:
+            lines, (tokens, ends, unknown, _, strangers) = Lines.of(group, done), parts[0].encoded
+            scored = np.flatnonzero((tokens != BOS) & ((tokens != EOS) | self.eos))
+            bounds = np.searchsorted(scored, np.append(0, ends))
+            places = np.repeat(np.arange(len(ends)), np.diff(bounds))
+            firsts = np.maximum.accumulate(bounds[:-1] * lines.opens_a_record())
+            is_used = np.zeros(len(words), bool)
+            is_used[tokens] = True
+            spellings = list(map(words.__getitem__, np.flatnonzero(is_used).tolist()))
+            codes = (np.cumsum(is_used) - 1)[tokens]
+            codes[unknown] = len(spellings) + np.arange(len(unknown))
+            results: dict[str, Array | Coded] = {
+                "position": np.arange(1, len(scored) + 1) - firsts[places],
+                "token": Coded([*spellings, *strangers], codes[scored]),
+                # A model holds float32, whose further digits mean nothing.
+                "log10_probability": parts[0].scores[scored].astype(np.float64).round(6),
+                "known": tokens[scored] != UNK,
             }
-            return Rows([group[owner] for owner in owners.tolist()], results)
+            return present(Rows(lines, places, results))
 
-        return self._each(pieces, summarise)
+        return self._each(pieces, summarise, by_line=True, spell_unknown=True)
+
+    def _totals(self, sums: Array) -> dict[str, Array | Coded]:
+        # To a filter an empty text has no perplexity, so that it is never kept.
+        own, *others = (
+            model.totals(sums[:, k], self.bos, self.eos and not self.filtering)
+            for k, model in enumerate(self._models)
+        )
+        results: dict[str, Array | Coded] = own._asdict()
+        for other in others:
+            results["perplexity_against"] = other.perplexity
+            with np.errstate(invalid="ignore"):
+                results[DIFFERENCE] = np.log2(own.perplexity) - np.log2(other.perplexity)
+        return results
 
     def _each(
         self,
         pieces: Iterable[Document],
-        summarise: Callable[[list[Document], Scored], T],
+        summarise: Callable[[list[Document], int, list[Scored]], T],
         by_line: bool = False,
+        spell_unknown: bool = False,
     ) -> Iterator[T]:
-        model, markers = self.model, 0
-        remembers = model.follows_documents and not (self.filtering and by_line)
-        history = np.zeros(0, np.int32)
+        """`summarise` gets some pieces, the first's earlier lines, and each model's scores."""
+        models, done = self._models, 0
+        remembers = any(m.follows_documents for m in models) and not (self.filtering and by_line)
+        histories = nothing = [np.zeros(0, np.int32)] * len(models)
+        oddities = [Oddities()] * len(models)
 
-        def score(job: tuple[list[Document], Array]) -> tuple[T, int, Array]:
-            group, before = job
+        def jobs(run: Iterable[Document]) -> Iterator[tuple[list[Document], int, list[Array]]]:
+            nonlocal done
+            for k, group in enumerate(
+                gathered(run, token_ids.BATCH_CHARACTERS // 2, whole=remembers)
+            ):
+                yield group, done, nothing if k else histories
+                for piece in group if by_line else ():
+                    done = done + piece.text.count("\n") if piece.continues else 0
+
+        def score(job: tuple[list[Document], int, list[Array]]) -> tuple[T, list[Scored]]:
+            group, lines_before, befores = job
             closing = [k for k, piece in enumerate(group) if not piece.continues]
-            batch = Batch([piece.text for piece in group], closing)
-            part = model.score_batch(
-                batch, by_line=by_line, filtering=self.filtering, before=before
-            )
-            return summarise(group, part), part.encoded.markers, part.unfinished
+            parts = [
+                model.score_batch(
+                    Batch([piece.text for piece in group], closing),
+                    by_line=by_line,
+                    filtering=self.filtering,
+                    before=before,
+                    bos=self.bos,
+                    eos=self.eos,
+                    spell_unknown=spell_unknown,
+                )
+                for model, before in zip(models, befores, strict=True)
+            ]
+            return summarise(group, lines_before, parts), parts
 
         for run in between_pauses(_with_affordable_pauses(pieces) if remembers else pieces):
-            groups = gathered(run, token_ids.BATCH_CHARACTERS // 2, whole=remembers)
-            jobs = ((group, history[: 0 if k else None]) for k, group in enumerate(groups))
-            for summary, found, unfinished in ordered_map(score, jobs):
-                history, markers = unfinished if remembers else history, markers + found
+            for summary, parts in ordered_map(score, jobs(run)):
+                histories = [part.unfinished for part in parts] if remembers else nothing
+                pairs = zip(oddities, parts, strict=True)
+                oddities = [seen.plus(Oddities.of(part.encoded)) for seen, part in pairs]
                 yield summary
-        note_markers(markers)
+        for model, seen in zip(models, oddities, strict=True):
+            model.note(seen)
 
 
-def lines_of(piece: Document) -> list[str]:
-    return piece.text.split("\n")[: None if _ends_in_a_line(piece) else -1]
-
-
-def _ends_in_a_line(piece: Document) -> bool:
-    """What follows a last newline is no line. An empty record still has one, so as to come back."""
-    return not piece.text.endswith("\n") and bool(piece.text or piece.layout)
+def _sums(parts: list[Scored]) -> Array:
+    """[unit, model, 3]."""
+    return np.stack([part.sums() for part in parts], axis=1)
 
 
 def _with_affordable_pauses(pieces: Iterable[Document]) -> Iterator[Document]:
@@ -132,54 +180,3 @@ def _with_affordable_pauses(pieces: Iterable[Document]) -> Iterator[Document]:
         else:
             answered = read
         yield piece
-
-
-def _totals(sums: Array) -> dict[str, list[Any]]:
-    scores, (tokens, oov) = sums[:, 0], sums[:, 1:].T.astype(np.int64)
-    columns = scores.tolist(), perplexity(scores, tokens).tolist(), tokens.tolist(), oov.tolist()
-    return dict(zip(TOTALS, columns, strict=True))
-
-
-def _rounded(scores: Array) -> list[float]:
-    """A model holds float32, whose further digits mean nothing."""
-    return list(scores.astype(np.float64).round(6).tolist())
-
-
-def rows_by_line(scorer: Scorer, pieces: Iterable[Document]) -> Iterator[Rows]:
-    """Each line of a file as a record of its own, and each line of a record beside that record."""
-    numbered = _LineNumbers()
-    for group, totals in scorer.lines(pieces, Rows):
-        lines, numbers = numbered(group)
-        yield Rows(lines, {"line": numbers} | totals)
-
-
-def rows_by_token(scorer: Scorer, pieces: Iterable[Document]) -> Iterator[Rows]:
-    """Each token beside its record, or beside its line of a file."""
-    numbered = _LineNumbers()
-
-    def units() -> Iterator[Document]:
-        for piece in pieces:
-            lines = [piece] if piece.layout else numbered([piece])[0]
-            yield from (line._replace(continues=True) for line in lines[:-1])
-            yield (lines[-1] if lines else piece)._replace(continues=piece.continues)
-
-    return scorer.tokens(units())
-
-
-class _LineNumbers:
-    """Cuts pieces into lines, and counts on through the pieces of one document."""
-
-    done = 0
-
-    def __call__(self, pieces: list[Document]) -> tuple[list[Document], list[int]]:
-        lines, numbers = [], []
-        for piece in pieces:
-            for self.done, text in enumerate(lines_of(piece), self.done + 1):  # noqa: B020
-                lines.append(
-                    piece
-                    if piece.layout
-                    else Document(text, piece.label, f"{piece.name}:{self.done}")
-                )
-                numbers.append(self.done)
-            self.done *= piece.continues
-        return lines, numbers

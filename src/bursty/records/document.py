@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, takewhile
 from typing import Any, Literal, NamedTuple, Self
 
-FORMATS = ("text", "csv", "tsv", "jsonl", "json", "fasttext", "kaldi")
+FORMATS = ("text", "csv", "tsv", "jsonl", "json", "fasttext", "kaldi", "counts")
 
 
 class Columns(NamedTuple):
@@ -43,6 +43,8 @@ class Reading(NamedTuple):
     """Whether each line of a lone text file is a document."""
     keeps_records: bool = False
     """Whether columns that hold neither text nor label are wanted too."""
+    takes_counts: bool = False
+    """Whether n-gram counts will do in place of text."""
     live: bool = False
     """Whether to yield PAUSE when a pipe has nothing more for now."""
 
@@ -102,6 +104,8 @@ PAUSE = Document("", name="pause")
 LABELLED = Layout("values", ("document", "label", "text"))
 UNLABELLED = Layout("values", ("document", "text"))
 """The records of files and lines, which have no columns of their own."""
+COUNTS = Layout("values", ())
+"""Marks the pieces of a file of n-gram counts."""
 
 
 def between_pauses(documents: Iterable[Document]) -> Iterator[Iterator[Document]]:

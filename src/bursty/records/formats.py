@@ -25,6 +25,7 @@ _ARRAY = re.compile(r'\s*\[\s*\{\s*"[^"]*"\s*:')
 _LINE = re.compile(r"\S[^\r\n]*")
 _GLUED = re.compile(r'"?__label__[^\s,;|]+[,;|"]\S')
 _ID = re.compile(r"(\S*\d\S*)(\s+[^\s\d]|\s*$)")
+_COUNT = re.compile(r"[^\t]+\t\d+")
 _PLAIN = Remedy("format", "text", "if it is plain text")
 
 
@@ -74,6 +75,11 @@ def text_format(start: str, name: str, reading: Reading) -> str:
         return "jsonl"
     if reading.wants_table:
         return "csv"
+    if all(map(_COUNT.fullmatch, top)) and any(line.startswith("<s>") for line in top):
+        raise NeedsSetting(
+            f"{name}: every line ends in a tab and a number",
+            *(Remedy("format", "counts", "if they are n-gram counts"), _PLAIN),
+        )
     for fit in fits(start[:20_000], reading):
         kind, is_even = "tsv" if fit.separator == "\t" else "csv", all(fit.regular[:-1])
         has_header = fit.is_named and fit.is_regular

@@ -1,11 +1,12 @@
-"""The formats with a line to an item: plain text, fastText's and Kaldi's."""
+"""The formats with a line to an item: plain text, fastText's, Kaldi's and SRILM's counts."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from bursty.records.document import LABELLED, PAUSE, Document, Layout, Reading
+from bursty.records.document import COUNTS, LABELLED, PAUSE, Document, Layout, Reading
 from bursty.records.labels import clean_labels
 from bursty.records.tables import PAUSED, Row
+from bursty.runtime.errors import BurstyError
 from bursty.runtime.streams import unix_lines
 
 FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
@@ -36,6 +37,12 @@ def text_documents(pieces: Iterable[str], name: str, reading: Reading) -> Iterat
         if not (held := unix_lines(piece)):
             yield PAUSE
     yield Document(held, name=name)
+
+
+def count_documents(pieces: Iterable[str], name: str, reading: Reading) -> Iterator[Document]:
+    if not reading.takes_counts:
+        raise BurstyError(f"{name}: counts can only train a plain n-gram model; give text here")
+    return (piece._replace(layout=COUNTS) for piece in text_documents(pieces, name, reading))
 
 
 def fasttext_documents(pieces: Iterable[str], name: str, reading: Reading) -> Iterator[Document]:

@@ -19,6 +19,7 @@ _READERS = {
     "text": lines.text_documents,
     "fasttext": lines.fasttext_documents,
     "kaldi": lines.kaldi_documents,
+    "counts": lines.count_documents,
     **dict.fromkeys(["csv", "tsv"], delimited_documents),
     **dict.fromkeys(["jsonl", "json"], json_documents),
 }
@@ -26,7 +27,7 @@ _READERS = {
 
 def read(path: PathLike, **settings: Any) -> Iterator[Document]:
     """The documents of a file or folder, for a model. docs/inputs.md lists the settings."""
-    return stream_documents(path, Reading.of(settings))
+    return stream_documents(path, Reading.of(settings)._replace(takes_counts=True))
 
 
 def stream_documents(path: PathLike, reading: Reading) -> Iterator[Document]:
@@ -102,7 +103,7 @@ def _file_documents(
                 "that start with __label__NAME",
                 Remedy("format", "csv", "if it is a table"),
             )
-        if kind in ("text", "kaldi", "fasttext") and reading.wants_table:
+        if kind in ("text", "kaldi", "fasttext", "counts") and reading.wants_table:
             raise BurstyError(f"{name}: the format {kind} has no columns; leave those settings out")
         pieces = chain([start] if start else [], pieces)
         yield from _READERS[str(kind)](pieces, name, reading._replace(format=kind))

@@ -21,8 +21,8 @@ _BLANKS = np.uint64(0x2020202020202020)
 
 def spaced_tokens(text: str, tokenizer: str) -> str | None:
     """The tokens of a line, with spaces between; None if it is not plain."""
-    line, respell = text.rstrip("\n"), TOKENIZERS[tokenizer]
-    if not line.isprintable():
+    line, respell = text.rstrip("\n"), TOKENIZERS.get(tokenizer)
+    if respell is None or not line.isprintable():
         return None
     if tokenizer == "whitespace":
         return line if respell(line) == line else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from bursty.records.document import Columns, Document, Reading
+from bursty.records.document import Columns, Document, Layout, Reading
 from bursty.runtime.errors import BurstyError
 from bursty.text.token_ids import Texts
 
@@ -25,10 +25,15 @@ def documents_of(corpus: Texts | Path, remembered: Columns | None = None) -> Tex
 
 def with_columns(corpus: Texts | Path) -> tuple[Texts, Columns | None]:
     """The documents, and the columns that the first was read from, for a model to remember."""
+    texts, layout = with_layout(corpus)
+    return texts, layout.columns if layout else None
+
+
+def with_layout(corpus: Texts | Path) -> tuple[Texts, Layout | None]:
+    """The documents, and the layout of the first."""
     texts = documents_of(corpus)
     first: list[object] = list(texts[:1]) if isinstance(texts, list) else []
     if isinstance(texts, Iterator):
         first = head = list(islice(texts, 1))
         texts = chain(head, texts)
-    layout = first[0].layout if first and isinstance(first[0], Document) else None
-    return texts, layout.columns if layout else None
+    return texts, first[0].layout if first and isinstance(first[0], Document) else None

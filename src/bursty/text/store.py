@@ -143,16 +143,16 @@ def encode_batches(
     check_tokenizer(tokenizer)
 
     def prepare(batch: Batch) -> tuple[Spellings | Encoded, list[int]]:
-        spellings = number_spellings(batch.texts)
+        spellings = number_spellings(batch.texts, tokenizer)
         # New words are numbered in reading order, so a growing vocabulary stays in one thread.
-        return spellings if grow else encode(spellings, tokenizer, vocabulary), batch.closing
+        return spellings if grow else encode(spellings, vocabulary), batch.closing
 
     markers = 0
     for piece, closing in ordered_map(prepare, batches(documents), threads):
         if isinstance(piece, Spellings):
-            if tokenizer == "whitespace" and len(vocabulary) == FIRST_WORD:
+            if piece.tokenizer == "whitespace" and len(vocabulary) == FIRST_WORD:
                 _refuse_to_respell_symbols(piece)
-            piece = encode(piece, tokenizer, vocabulary, grow=True)
+            piece = encode(piece, vocabulary, grow=True)
         markers += piece.markers
         yield piece._replace(ends=piece.ends[closing])
     note_markers(markers)

@@ -4,22 +4,23 @@ A batch is cut at ASCII white space into spellings, which are numbered. Only the
 spellings that the vocabulary lacks go through the tokenizer's Unicode rules.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from bursty.records.document import Document
+from bursty.records.document import COUNTS, Document
 from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 from bursty.runtime.jit import kernel
 from bursty.text.guard import checked_texts, not_a_text
 from bursty.text.interning import ABSENT, Interner, spans_of
 from bursty.text.spans import BREAKS, END_OF_TEXT, split
-from bursty.text.tokenizers import SPACE, TOKENIZERS
-from bursty.text.vocabulary import BOS, EOS, UNK, Vocabulary
+from bursty.text.tokenizers import SPACE, TOKENIZERS, OwnTokenizer, Tokens, spaced
+from bursty.text.vocabulary import BOS, EOS, FIRST_WORD, UNK, Vocabulary
 
-Texts: TypeAlias = str | Iterable[str | Document]
-"""One document, or several. A document's lines are its sentences."""
+Texts: TypeAlias = str | Iterable[str | Document | Sequence[str]]
+"""One document, or several. A document's lines are its sentences; a list of tokens is one."""
 
 BATCH_CHARACTERS = 1 << 21
 _RESPELL_BYTES = 1 << 12
@@ -40,6 +41,8 @@ class Spellings(NamedTuple):
 
     sequence: Array
     distinct: Interner
+    tokenizer: str
+    """The built-in one that is still to be applied."""
 
 
 class Encoded(NamedTuple):
@@ -50,6 +53,8 @@ class Encoded(NamedTuple):
     """The positions of words that the vocabulary lacks."""
     markers: int
     """How many `<s>` and `</s>` the text itself held."""
+    strangers: Sequence[str] = ()
+    """If asked for, the spelling of each of `unknown`."""
 
 
 class _Expansions(NamedTuple):
@@ -65,16 +70,23 @@ def batches(documents: Texts) -> Iterator[Batch]:
     """Gather short documents, and cut long ones between lines."""
     texts: list[str] = []
     closing: list[int] = []
-    size = 0
+    size, are_lists = 0, False
     given = [documents] if isinstance(documents, str) else checked_texts(documents)
     for number, document in enumerate(given):
         if isinstance(document, str):
             text, continues = document, False
         elif isinstance(document, Document):
             text, continues = document.text, document.continues
+            if document.layout is COUNTS:
+                raise BurstyError(f"{document.name}: counts can only train a plain n-gram model")
+        elif isinstance(document, list | tuple):
+            text, continues = spaced(document), False
+            are_lists |= not number
         else:
             raise not_a_text(number, document)
-        if len(text) > 2 * BATCH_CHARACTERS:
+        if (type(text) is Tokens) is not are_lists:
+            raise BurstyError(f"document {number}: give all as lists of tokens, or all as text")
+        if len(text) > 2 * BATCH_CHARACTERS and not are_lists:
             start = 0
             while 0 < (cut := text.find("\n", start + BATCH_CHARACTERS) + 1) < len(text):
                 yield Batch([*texts, text[start:cut]], closing)
@@ -91,24 +103,29 @@ def batches(documents: Texts) -> Iterator[Batch]:
         yield Batch(texts, closing)
 
 
-def number_spellings(texts: list[str]) -> Spellings:
-    content = END_OF_TEXT.join([*(text.encode("utf-8", "surrogatepass") for text in texts), b""])
-    spans = split(content)
+def number_spellings(texts: list[str], tokenizer: str) -> Spellings:
+    if type(texts[0]) is Tokens:
+        tokenizer = "verbatim"
+    if isinstance(tokenizer, OwnTokenizer):
+        spans, tokenizer = tokenizer.spans(texts), "verbatim"
+    else:
+        spelt = (text.encode("utf-8", "surrogatepass") for text in texts)
+        spans = split(END_OF_TEXT.join([*spelt, b""]))
     distinct = Interner(len(spans.starts) // 12 + 8)
     distinct.add(_BREAK_SPANS)
-    return Spellings(distinct.add(spans), distinct)
+    return Spellings(distinct.add(spans), distinct, tokenizer)
 
 
 def encode(
     spellings: Spellings,
-    tokenizer: str,
     vocabulary: Vocabulary,
     *,
     grow: bool = False,
     by_line: bool = False,
+    spell_unknown: bool = False,
 ) -> Encoded:
     """Sentences as `<s> ... </s>`. With `grow`, new words join the vocabulary."""
-    words = vocabulary.interner
+    words, tokenizer = vocabulary.interner, spellings.tokenizer
     # A spelling that is a word already stands, so an ARPA file's own words are matched as they are.
     direct = words.find(spellings.distinct.spans())
     direct[:_FIRST_SPELLING] = EOS
@@ -118,7 +135,13 @@ def encode(
     is_break = parts.buffer[parts.starts] == ord("\n")
     number = words.add if grow else words.find
     space = int(number(spans_of([SPACE.encode()]))[0]) if tokenizer == "characters" else _NEVER
-    ids = np.concatenate([direct, number(parts.pick(~is_break))])
+    parts = parts.pick(~is_break)
+    ids = np.concatenate([direct, number(parts)])
+    if spell_unknown:
+        # For now they are numbered after the vocabulary, the space first.
+        strangers, absent = Vocabulary([SPACE]), np.flatnonzero(ids[len(direct) :] == ABSENT)
+        ids[len(direct) + absent] = words.size + strangers.interner.add(parts.pick(absent))
+        space = words.size + FIRST_WORD if space == ABSENT else space
 
     ranges = np.arange(len(direct), dtype=np.uint32)[:, None] + np.array([0, 1], np.uint32)
     bounds = len(direct) + np.append(0, np.flatnonzero(is_break) - np.arange(len(new)))
@@ -130,7 +153,13 @@ def encode(
     n_tokens, n_ends, n_unknown, markers = _expand(
         spellings.sequence, _Expansions(ranges, ids, space), int(by_line), tokens, ends, unknown
     )
-    return Encoded(tokens[:n_tokens].copy(), ends[:n_ends], unknown[:n_unknown].copy(), markers)
+    tokens, ends = tokens[:n_tokens].copy(), ends[:n_ends]
+    if not spell_unknown:
+        return Encoded(tokens, ends, unknown[:n_unknown].copy(), markers)
+    unknown = np.flatnonzero(tokens >= words.size)
+    spelt = list(map(strangers.words.__getitem__, (tokens[unknown] - words.size).tolist()))
+    tokens[unknown] = UNK
+    return Encoded(tokens, ends, unknown, markers, spelt)
 
 
 def _respell(lines: bytes, tokenizer: str) -> bytes:
@@ -171,7 +200,7 @@ def _expand(
     in_sentence = False
     for spelling in sequence:
         row = np.uint32(spelling)
-        spaced = space != _NEVER
+        has_space = space != _NEVER
         for i in range(ranges[row, 0], ranges[row, 1]):
             word = ids[i]
             if BOS <= word <= EOS:
@@ -181,17 +210,17 @@ def _expand(
                 in_sentence = False
                 continue
             if word == space and word != ABSENT:
-                spaced = True
+                has_space = True
                 continue
             if not in_sentence:
                 tokens[n_tokens] = BOS
                 n_tokens += 1
-            elif spaced:
+            elif has_space:
                 tokens[n_tokens] = max(space, UNK)
                 unknown[n_unknown] = n_tokens
                 n_unknown += space == ABSENT
                 n_tokens += 1
-            in_sentence, spaced = True, False
+            in_sentence, has_space = True, False
             tokens[n_tokens] = max(word, UNK)
             unknown[n_unknown] = n_tokens
             n_unknown += word == ABSENT

@@ -2,15 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.normalization import normalized
+
+if TYPE_CHECKING:
+    from bursty.text.spans import Spans
 
 SPACE = "▁"
 """How `characters` writes a space."""
 WORD = re.compile(r"[^\t-\r\x1c- ]+")
 """What lies between ASCII white space."""
+_ASCII_SPACE = re.compile(r"[\t-\r\x1c- ]")
 
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and Indic words
 _INVISIBLE = "\xad\u2060\ufe0e\ufe0f"  # soft hyphen, word joiner, emoji style
@@ -68,14 +73,57 @@ TOKENIZERS: dict[str, Callable[[str], str]] = {
 """Each takes lines that hold no ASCII space, and gives their tokens with spaces between."""
 
 
+class OwnTokenizer(str):
+    """One from own_tokenizers.py. As a str it is its name, so it goes where a name does."""
+
+    content = b""
+    """Its file."""
+
+    def spans(self, texts: list[str]) -> "Spans":
+        """The tokens, with a newline between lines and END_OF_TEXT after each text."""
+        raise NotImplementedError
+
+    def text_of(self, tokens: Sequence[str]) -> str:
+        return " ".join(tokens)
+
+
+class Tokens(str):
+    """A list of tokens, with spaces between, that no tokenizer is to touch."""
+
+
+def escaped(token: str) -> str:
+    """No word can hold ASCII white space, so it is spelt as SentencePiece spells a byte."""
+    return _ASCII_SPACE.sub(lambda found: f"<0x{ord(found[0]):02X}>", token)
+
+
+def spaced(tokens: Sequence[str], escape: bool = False) -> Tokens:
+    try:
+        is_plain = not _ASCII_SPACE.search("".join(tokens))
+    except TypeError:
+        raise BurstyError(f"every token must be a str, unlike some of {tokens!r:.60}") from None
+    if not is_plain and not escape:
+        raise BurstyError(
+            f"a list is taken as tokens, and those of {tokens!r:.60} hold white space; "
+            "give a document as one str"
+        )
+    return Tokens(" ".join(tokens if is_plain else map(escaped, tokens)))
+
+
 def check_tokenizer(name: str) -> str:
-    if name not in TOKENIZERS:
+    if name not in TOKENIZERS and not isinstance(name, OwnTokenizer):
         raise BurstyError(f"no tokenizer is called {name!r}; choose from {', '.join(TOKENIZERS)}")
     return name
 
 
+def for_word_lists(tokenizer: object) -> str:
+    """A list for a user's own tokenizer names its tokens as they are."""
+    return tokenizer if isinstance(tokenizer, str) and tokenizer in TOKENIZERS else "verbatim"
+
+
 def tokens_of(word: str, tokenizer: str) -> list[str]:
-    """The tokens of a piece of a sentence."""
+    """The tokens of a piece of a sentence. A user's own tokenizer takes only whole lines."""
+    if isinstance(tokenizer, OwnTokenizer):
+        return [escaped(word)] if word else []
     if tokenizer == "characters":
         word = re.sub(r"\s+", SPACE, word)
     return WORD.findall(TOKENIZERS[tokenizer](word))
@@ -83,4 +131,6 @@ def tokens_of(word: str, tokenizer: str) -> list[str]:
 
 def join_tokens(tokens: list[str], tokenizer: str) -> str:
     """A line of text that tokenizes to `tokens`."""
+    if isinstance(tokenizer, OwnTokenizer):
+        return tokenizer.text_of(tokens)
     return "".join(tokens).replace(SPACE, " ") if tokenizer == "characters" else " ".join(tokens)

@@ -10,6 +10,7 @@ from bursty.runtime.errors import BurstyError, listing
 from bursty.text.sources import documents_of
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.token_ids import Texts
+from bursty.text.tokenizers import for_word_lists
 from bursty.text.vocabulary import FIRST_WORD, UNK, Vocabulary
 
 _SAMPLE = 1 << 20
@@ -29,7 +30,7 @@ class VocabularyChoice(NamedTuple):
         words: Iterable[str] | Vocabulary | None,
         min_count: int,
         size: int | None,
-        tokenizer: str,
+        tokenizer: object,
     ) -> Self:
         """Check a model's options, and spell `words` as `tokenizer` does."""
         choice = cls(None, min_count, size)
@@ -40,7 +41,7 @@ class VocabularyChoice(NamedTuple):
         if choice.drops_rare_words:
             raise BurstyError("give a word list, or a minimum count and a size, but not both")
         if not isinstance(words, Vocabulary):
-            words = tokenize(documents_of(words), tokenizer).vocabulary
+            words = tokenize(documents_of(words), for_word_lists(tokenizer)).vocabulary
         return cls(words)
 
     @property

@@ -6,6 +6,7 @@ from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.streams import read_text
 from bursty.text.store import tokenize
+from bursty.text.tokenizers import for_word_lists
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 
 _WORD_AND_NUMBER = re.compile(r"\S*[^\s\d]\S*[\s,;]+-?[\d.]+|\d+[\s,;]+\S*[^\s\d]\S*")
@@ -21,7 +22,7 @@ def read_word_list(path: PathLike, tokenizer: str, encoding: str = "utf-8") -> V
             f"{path}: its lines have more beside each word, such as a count or a pronunciation, "
             f"as in {lines[-1][:60]!r}; keep the column of words alone"
         )
-    vocabulary = tokenize([text], tokenizer).vocabulary
+    vocabulary = tokenize([text], for_word_lists(tokenizer)).vocabulary
     if len(vocabulary) == FIRST_WORD:
         raise BurstyError(f"{path}: holds no words; list the vocabulary, a word on each line")
     return vocabulary

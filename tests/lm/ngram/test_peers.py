@@ -1,6 +1,5 @@
 """Agreement with KenLM and IRSTLM. `bash benchmarks/build_peers.sh` builds them."""
 
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -11,14 +10,10 @@ from benchmarks.peers import KENLM, query_perplexity
 from bursty import Mixture, NgramModel
 from bursty.lm.ngram.smoothing import SMOOTHING_METHODS
 from tests.lm.ngram.texts import random_lines
+from tests.peers import needs
 
 IRSTLM = Path("/usr/lib/irstlm/bin")
 ORDERS = range(2, 7)
-
-
-def needs(program):
-    is_optional = not os.environ.get("BURSTY_REQUIRE_PEERS")
-    return pytest.mark.skipif(is_optional and not program.exists(), reason=f"needs {program.name}")
 
 
 def run(*command, text=None):

@@ -24,6 +24,7 @@ from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.parallel import ordered_map
 from bursty.runtime.workspace import free_memory
+from bursty.text.own_tokenizers import TokenizerChoice, stored_tokenizer, tokenizer_arrays
 from bursty.text.sources import documents_of, with_columns
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.vocabulary import BOS, Vocabulary
@@ -55,7 +56,7 @@ class AdaptiveModel(LanguageModel):
         self,
         order: int = DEFAULT_ORDER,
         smoothing: str = DEFAULT_SMOOTHING,
-        tokenizer: str = "whitespace",
+        tokenizer: TokenizerChoice = "whitespace",
         *,
         vocabulary: Iterable[str] | Vocabulary | None = None,
         min_count: int = 1,
@@ -149,13 +150,15 @@ class AdaptiveModel(LanguageModel):
         settings |= {"columns": self.columns} if self.columns else {}
         settings["design"] = asdict(self.design)
         settings["learns_unknown"] = self._members[0].learns_unknown
-        return storage.Stored(KIND, settings, arrays)
+        return storage.Stored(KIND, settings, arrays | tokenizer_arrays(self.tokenizer))
 
     @classmethod
     def from_stored(cls, stored: storage.Stored) -> Self:
         _, settings, arrays = stored
         design = Design(**settings["design"])
-        model = cls(settings["order"], settings["smoothing"], settings["tokenizer"], design=design)
+        model = cls(
+            settings["order"], settings["smoothing"], stored_tokenizer(stored), design=design
+        )
         model.vocabulary, model.columns = (
             Vocabulary.from_arrays(arrays),
             Columns.stored_in(settings),

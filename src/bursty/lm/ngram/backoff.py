@@ -76,6 +76,11 @@ class Backoff:
         _score(self.tables, tokens, scores)
         return scores
 
+    def matched_lengths(self, tokens: Array, bos: bool = True) -> Array:
+        """The length of the longest listed n-gram that ends in each token."""
+        nodes = self.trie.walk(tokens if bos else np.where(tokens == BOS, MISSING, tokens))
+        return np.asarray(self.trie.order - (nodes != MISSING)[::-1].argmax(axis=0))
+
     def conditional(self, rows: Array) -> Array:
         """log10 p of each row's last word after the words before it."""
 

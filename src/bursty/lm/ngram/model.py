@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Self, overload
+from typing import Any, Self, cast, overload
 
 import numpy as np
 
 from bursty.lm.base import Corpus, LanguageModel
 from bursty.lm.ngram.backoff import Backoff
+from bursty.lm.ngram.counting.count_files import read_counts, write_counts
 from bursty.lm.ngram.counting.counts import NgramCounts, count_ngrams
 from bursty.lm.ngram.search import MISSING
 from bursty.lm.ngram.sentence import LineScorer, sentence_scorer
@@ -24,7 +25,7 @@ from bursty.lm.ngram.training import (
     smooth,
 )
 from bursty.lm.state import State
-from bursty.records.document import Columns
+from bursty.records.document import COUNTS, Columns, Document
 from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
@@ -32,10 +33,16 @@ from bursty.runtime.model_files import is_arpa, read_native
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.workspace import Workspace
 from bursty.text.one_line import spaced_tokens
-from bursty.text.sources import documents_of, with_columns
+from bursty.text.own_tokenizers import (
+    TokenizerChoice,
+    stored_tokenizer,
+    tokenizer_arrays,
+    tokenizer_from,
+    with_tokenizer,
+)
+from bursty.text.sources import documents_of, with_columns, with_layout
 from bursty.text.store import TokenStore, tokenize
 from bursty.text.token_ids import Texts
-from bursty.text.tokenizers import check_tokenizer
 from bursty.text.vocabulary import BOS, Vocabulary
 from bursty.text.vocabulary_choice import VocabularyChoice
 
@@ -61,7 +68,7 @@ class NgramModel(LanguageModel):
         self,
         order: int = DEFAULT_ORDER,
         smoothing: str = DEFAULT_SMOOTHING,
-        tokenizer: str = "whitespace",
+        tokenizer: TokenizerChoice = "whitespace",
         *,
         vocabulary: Iterable[str] | Vocabulary | None = None,
         min_count: int = 1,
@@ -72,7 +79,7 @@ class NgramModel(LanguageModel):
     ) -> None:
         check_order(order)
         self.order, self.smoothing = int(order), smoothing
-        self.tokenizer = check_tokenizer(tokenizer)
+        self.tokenizer = tokenizer_from(tokenizer)
         self.parameters: list[dict[str, Any]] = []
         """Per order, the smoothing method's parameters."""
         self._thresholds = pruning_thresholds(prune, self.order)
@@ -138,15 +145,33 @@ class NgramModel(LanguageModel):
         self._workspace, self.tokenizer, self.columns = workspace, tokenizer, columns
         return self._adopt(backoff, vocabulary if kept is None else vocabulary.subset(kept))
 
+    def write_counts(
+        self,
+        corpus: Corpus,
+        path: PathLike,
+        *,
+        memory: int | None = None,
+        temporary_folder: PathLike | None = None,
+    ) -> None:
+        """Write the counts that `fit` would start from, in SRILM's plain format."""
+        workspace = Workspace(memory, temporary_folder)
+        write_counts(path, *self._count(corpus, workspace), workspace)
+
     def _count(self, corpus: Corpus, workspace: Workspace) -> tuple[NgramCounts, Vocabulary]:
         words = self._words
+        if not isinstance(corpus, TokenStore):
+            corpus, layout = with_layout(corpus)
+            if layout is COUNTS:
+                if workspace.limit is not None:
+                    raise BurstyError("files of counts are summed in memory; leave the cap out")
+                return read_counts(cast(Iterable[Document], corpus), self.order, words)
         if isinstance(corpus, TokenStore):
             corpus = words.applied_to(corpus)
             tokens, vocabulary = corpus.tokens, corpus.vocabulary
             workspace.cap_if_short_of(bytes_needed(len(tokens), self.order))
         else:
             tokens, vocabulary = read_tokens(
-                documents_of(corpus), self.tokenizer, words.given, self.order, workspace
+                corpus, self.tokenizer, words.given, self.order, workspace
             )
             if words.needs_counts(self.tokenizer):
                 vocabulary = keep_frequent(tokens, vocabulary, words, workspace)
@@ -231,18 +256,19 @@ class NgramModel(LanguageModel):
         settings = {name: getattr(self, name) for name in ("tokenizer", "smoothing", "parameters")}
         settings |= {"columns": self.columns} if self.columns else {}
         arrays = self.vocabulary.to_arrays() | self.backoff.to_arrays()
-        return storage.Stored(KIND, settings, arrays)
+        return storage.Stored(KIND, settings, arrays | tokenizer_arrays(self.tokenizer))
 
     @classmethod
     def from_stored(cls, stored: storage.Stored) -> Self:
         _, settings, arrays = stored
         parts = Backoff.from_arrays(arrays), Vocabulary.from_arrays(arrays)
-        model = cls.from_backoff(*parts, settings["tokenizer"], settings["smoothing"])
+        model = cls.from_backoff(*parts, stored_tokenizer(stored), settings["smoothing"])
         model.parameters, model.columns = settings["parameters"], Columns.stored_in(settings)
         return model
 
     def save(self, path: PathLike) -> None:
         """Write the native format or, for a name ending in .arpa or .arpa.gz, ARPA."""
+        self._note_tokenizer_left_out(path)
         if is_arpa(path):
             from bursty.lm.ngram.arpa.writer import write_arpa
 
@@ -251,13 +277,25 @@ class NgramModel(LanguageModel):
             storage.save(path, *self.to_stored(), self._workspace.release)
 
     @classmethod
-    def load(cls, path: PathLike, encoding: str = "utf-8", *, mapped: bool = False) -> Self:
-        """Open a native or ARPA file; `encoding` and `mapped` are as for `bursty.load`."""
+    def load(
+        cls,
+        path: PathLike,
+        encoding: str = "utf-8",
+        *,
+        mapped: bool = False,
+        tokenizer: TokenizerChoice | None = None,
+    ) -> Self:
+        """Open a native or ARPA file. The options are as for `bursty.load`."""
         stored = read_native(path, KIND, mapped=mapped)
-        return cls.from_stored(stored) if stored else cls.from_arpa(path, encoding)
+        if stored:
+            return cls.from_stored(with_tokenizer(stored, tokenizer))
+        return cls.from_arpa(path, encoding, tokenizer)
 
     @classmethod
-    def from_arpa(cls, path: PathLike, encoding: str = "utf-8") -> Self:
+    def from_arpa(
+        cls, path: PathLike, encoding: str = "utf-8", tokenizer: TokenizerChoice | None = None
+    ) -> Self:
         from bursty.lm.ngram.arpa.reader import read_arpa
 
-        return cls.from_backoff(*read_arpa(path, encoding))
+        backoff, vocabulary, named = read_arpa(path, encoding)
+        return cls.from_backoff(backoff, vocabulary, tokenizer_from(tokenizer or named))

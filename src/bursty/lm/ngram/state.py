@@ -34,9 +34,9 @@ class Stepper:
         _compile_steps()
         self.model, self.literal, self.sampler = model, literal, Sampler(model.backoff)
         respells = stepping.RESPELLS_ANY
-        if literal or model.tokenizer not in TOKENIZERS:
+        if literal:
             respells = stepping.RESPELLS_NONE
-        elif model.tokenizer in ("whitespace", "verbatim"):
+        elif model.tokenizer in ("whitespace", "verbatim") or model.tokenizer not in TOKENIZERS:
             respells = stepping.RESPELLS_UNUSUAL
         settings = id(NgramState), id(State.step), respells, not literal
         self._pinned = Pinned(model.vocabulary, model.backoff, *settings)

@@ -18,6 +18,7 @@ from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
 from bursty.text.interning import ABSENT
+from bursty.text.own_tokenizers import OWN_NAME, Absent
 from bursty.text.tokenizers import TOKENIZERS
 from bursty.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
 
@@ -72,7 +73,9 @@ def _read_header(file: Sections) -> tuple[str, bool, list[int]]:
                 )
             if line.startswith(TOKENIZER_NOTE):
                 tokenizer = line.removeprefix(TOKENIZER_NOTE)
-                if tokenizer not in TOKENIZERS:
+                if OWN_NAME.fullmatch(tokenizer):
+                    tokenizer = Absent(tokenizer)
+                elif tokenizer not in TOKENIZERS:
                     raise file.error(f"no tokenizer is called {tokenizer[:60]!r}")
             has_zeros |= line == ZERO_NOTE
         if file.heading in (None, "\\data\\"):

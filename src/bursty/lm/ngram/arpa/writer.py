@@ -1,16 +1,12 @@
 """Writing ARPA files as strictly as KenLM and Kaldi read them."""
 
-import gzip
-import os
-
 import numpy as np
 
 from bursty.lm.ngram.backoff import Backoff
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import inline, kernel
 from bursty.runtime.machine import prefetch, store8
-from bursty.runtime.outputs import PathLike, atomic_write
-from bursty.runtime.parallel import ordered_map
+from bursty.runtime.outputs import PathLike, write_parts
 from bursty.runtime.workspace import Workspace, blocks_of
 from bursty.text.interning import copy_bytes
 from bursty.text.vocabulary import Vocabulary
@@ -33,7 +29,6 @@ def write_arpa(
     header = [] if tokenizer == "whitespace" else [TOKENIZER_NOTE + tokenizer]
     header += [ZERO_NOTE] if model.has_zeros(workspace) else []
     header += ["\\data\\", *(f"ngram {k + 1}={size}" for k, size in enumerate(trie.sizes)), ""]
-    compresses = os.fspath(path).lower().endswith(".gz")
 
     def render(part: str | tuple[int, slice]) -> bytes | memoryview:
         text: bytes | memoryview
@@ -47,14 +42,12 @@ def write_arpa(
             values = model.probabilities[level][nodes], weights
             text = _format(trie.rows(level, nodes), *values, words.pool, words.offsets).data
             workspace.release()
-        # A gzip file may be several members, so each thread compresses its own.
-        return gzip.compress(text, compresslevel=4, mtime=0) if compresses else text
+        return text
 
     parts: list[str | tuple[int, slice]] = ["\n".join(header)]
     for level, size in enumerate(trie.sizes):
         parts += [f"\n\\{level + 1}-grams:\n", *((level, run) for run in blocks_of(size, _LINES))]
-    with atomic_write(path) as stream:
-        stream.writelines(ordered_map(render, [*parts, "\n\\end\\\n"], workspace.threads))
+    write_parts(path, render, [*parts, "\n\\end\\\n"], workspace.threads)
 
 
 def _orders_in_use(model: Backoff, workspace: Workspace) -> int:

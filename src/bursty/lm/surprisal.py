@@ -1,0 +1,106 @@
+"""The scores of tokens, gathered into the words that the user wrote."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from bursty.lm.base import LanguageModel, Scored
+from bursty.lm.perplexity import sums_between
+from bursty.lm.rows import Lines, Rows
+from bursty.runtime.arrays import Array
+from bursty.text.joining import Coded
+from bursty.text.token_ids import encode, number_spellings
+from bursty.text.tokenizers import WORD
+from bursty.text.vocabulary import BOS, EOS, UNK
+
+ENTROPY, NGRAM_LENGTH = "entropy", "ngram_length"
+_BITS = np.log2(10)
+_WRITTEN = re.compile(r"\S+")
+
+
+def word_rows(
+    model: LanguageModel, lines: Lines, part: Scored, extras: Collection[str], bos: bool
+) -> Rows:
+    """A row for each run of characters between white space. `part` was scored by line."""
+    texts, tokens = lines.texts(), part.encoded.tokens
+    pattern = WORD if model.tokenizer == "verbatim" else _WRITTEN
+    found = [list(pattern.finditer(text)) for text in texts]
+    places = np.repeat(np.arange(len(texts)), list(map(len, found)))
+    words = [word for line in found for word in line]
+
+    scored = np.flatnonzero((tokens != BOS) & (tokens != EOS))
+    token_lines = np.searchsorted(part.encoded.ends, scored, "right")
+    has_words = np.isin(token_lines, places)
+    scored, per_line = scored[has_words], np.bincount(token_lines[has_words], None, len(texts))
+    sizes = _tokens_per_word(model, texts, found, per_line)
+    bounds, has_tokens = np.append(0, np.cumsum(sizes)), sizes > 0
+
+    opens = lines.opens_a_record()
+    first_lines = np.flatnonzero(opens)[np.cumsum(opens) - 1]
+    offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    shifts = (offsets[:-1] - offsets[first_lines])[places]
+    results: dict[str, Array | Coded] = {
+        "position": np.arange(1, len(words) + 1) - np.searchsorted(places, first_lines[places]),
+        "word": Coded([word[0] for word in words], np.arange(len(words))),
+        "start": shifts + np.array([word.start() for word in words], np.int64),
+        "end": shifts + np.array([word.end() for word in words], np.int64),
+        "surprisal": (0 - sums_between(part.scores[scored], bounds) * _BITS).round(6),
+        "known": has_tokens & (sums_between(tokens[scored] == UNK, bounds) == 0),
+    }
+    skipped = len(part.store.tokens) - len(tokens)
+    if ENTROPY in extras:
+        results[ENTROPY] = entropies = np.full(len(words), np.nan)
+        lasts = skipped + scored[bounds[1:][has_tokens] - 1]
+        entropies[has_tokens] = _entropies(model, part, lasts, bos).round(6)
+    if NGRAM_LENGTH in extras:
+        matched = model.backoff.matched_lengths(part.store.tokens, bos)[skipped + scored]
+        results[NGRAM_LENGTH] = lengths = np.zeros(len(words), np.int64)
+        lengths[has_tokens] = np.minimum.reduceat(matched, bounds[:-1][has_tokens])
+    return Rows(lines, places, results)
+
+
+def _count_tokens(model: LanguageModel, texts: list[str]) -> Array:
+    if not texts:
+        return np.zeros(0, np.int64)
+    encoded = encode(number_spellings(texts, model.tokenizer), model.vocabulary)
+    so_far = np.append(0, np.cumsum((encoded.tokens != BOS) & (encoded.tokens != EOS)))
+    return np.diff(so_far[encoded.ends], prepend=0)
+
+
+def _tokens_per_word(
+    model: LanguageModel, texts: list[str], found: list[list[re.Match[str]]], per_line: Array
+) -> Array:
+    """Each word is tokenized with the space before it, which subword tokenizers make use of."""
+    cuts = [
+        [0, *(word.end() for word in line[:-1]), len(text)] if line else [0]
+        for text, line in zip(texts, found, strict=True)
+    ]
+    stretches = [
+        text[own[k] : own[k + 1]]
+        for text, own in zip(texts, cuts, strict=True)
+        for k in range(len(own) - 1)
+    ]
+    sizes, firsts = _count_tokens(model, stretches), np.cumsum([0, *map(len, found)])
+    if model.tokenizer == "characters":
+        sizes += ~np.isin(np.arange(len(sizes)), firsts)
+    for line in np.flatnonzero(sums_between(sizes, firsts) != per_line).tolist():
+        # A token spans two words, or depends on its neighbour. Count from the line's start.
+        so_far = _count_tokens(model, [texts[line][:cut] for cut in cuts[line]])
+        so_far = np.maximum.accumulate(np.minimum(so_far, per_line[line]))
+        sizes[firsts[line] : firsts[line + 1]] = np.diff(so_far)
+    return sizes
+
+
+def _entropies(model: LanguageModel, part: Scored, positions: Array, bos: bool) -> Array:
+    """Of the token that follows each of these positions in `part.store`."""
+    store = part.store
+    starts = store.documents if bos else store.sentences
+    starts = starts[np.searchsorted(starts, positions, "right") - 1]
+    entropies, state, done = np.zeros(len(positions)), model.start(bos), 0
+    for k, (start, position) in enumerate(zip(starts.tolist(), positions.tolist(), strict=True)):
+        if start >= done:
+            state, done = model.start(bos), start + 1
+        state, done = state.after(store.tokens[done : position + 1].tolist()), position + 1
+        entropies[k] = state.entropy()
+    return entropies
