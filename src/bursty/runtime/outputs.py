@@ -1,19 +1,16 @@
 """Writing files without ever damaging what is there."""
 
 import errno
-import gzip
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeAlias, TypeVar
+from typing import BinaryIO, TypeAlias
 
 from bursty.runtime.errors import BurstyError
-from bursty.runtime.parallel import ordered_map
 from bursty.runtime.partial_files import partial_file
 
-Part = TypeVar("Part")
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _KNOWN_FORMATS = (
@@ -118,21 +115,3 @@ def _is_stream(path: PathLike) -> bool:
     """A device, a named pipe, or the name of a file that is already open."""
     is_open = os.path.abspath(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/"))
     return is_open or (os.path.exists(path) and not os.path.isfile(path))
-
-
-def write_parts(
-    path: PathLike,
-    render: Callable[[Part], bytes | memoryview],
-    parts: Iterable[Part],
-    threads: int | None = None,
-) -> None:
-    """Write what `render` makes of each part, in threads. A name that ends in .gz is compressed."""
-    compresses = os.fspath(path).lower().endswith(".gz")
-
-    def packed(part: Part) -> bytes | memoryview:
-        # A gzip file may be several members, so each thread compresses its own.
-        text = render(part)
-        return gzip.compress(text, compresslevel=4, mtime=0) if compresses else text
-
-    with atomic_write(path) as stream:
-        stream.writelines(ordered_map(packed, parts, threads))

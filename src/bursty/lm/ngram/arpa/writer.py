@@ -6,7 +6,8 @@ from bursty.lm.ngram.backoff import Backoff
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import inline, kernel
 from bursty.runtime.machine import prefetch, store8
-from bursty.runtime.outputs import PathLike, write_parts
+from bursty.runtime.outputs import PathLike
+from bursty.runtime.parallel_output import write_parts
 from bursty.runtime.workspace import Workspace, blocks_of
 from bursty.text.interning import copy_bytes
 from bursty.text.vocabulary import Vocabulary

@@ -13,7 +13,8 @@ from bursty.records.document import Document
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError, NeedsSetting, Remedy
 from bursty.runtime.jit import kernel
-from bursty.runtime.outputs import PathLike, write_parts
+from bursty.runtime.outputs import PathLike
+from bursty.runtime.parallel_output import write_parts
 from bursty.runtime.workspace import Workspace, blocks_of
 from bursty.text.joining import Coded, formatted, joined
 from bursty.text.spans import BLANKS, Spans, split
