@@ -15,7 +15,7 @@ def documents(*rows):
     ]
 
 
-def folds_of(corpus, random=TEN_SPLITS, **columns):
+def folds_of(corpus, random=TEN_SPLITS, groups=(), **columns):
     store, metadata = tokenize_corpus(corpus, "words")
     columns = {"min_count": 1, "min_length": 1, "stop_words": None} | columns
-    return make_folds(store, metadata, random, **columns), store
+    return make_folds(store, metadata._replace(groups=groups), random, **columns), store

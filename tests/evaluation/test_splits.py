@@ -4,6 +4,7 @@ import pytest
 from bursty.evaluation.folds import Folds
 from bursty.evaluation.splits import KFold, RandomSplits
 from bursty.runtime.errors import BurstyError
+from bursty.studies.split_sizes import split_sizes
 from tests.evaluation.labelled import documents, folds_of
 
 UNEVEN = [
@@ -77,3 +78,49 @@ def test_other_corpora_that_cannot_be_compared():
         folds_of(documents(*UNEVEN), None)
     with pytest.raises(BurstyError, match="no word is left"):
         folds_of(documents(*UNEVEN), min_length=9)
+
+
+def test_k_folds_test_each_document_once_and_are_stratified():
+    folds, _ = folds_of(documents(*UNEVEN, ("a", "w0 a")), KFold(5, 0))
+    assert (folds.tested.sum(axis=0) == 1).all() and (folds.trained == ~folds.tested).all()
+    assert (folds.tested[:, 0] == folds.tested[:, 72]).all()
+    for tested in folds.tested[:, :72]:
+        assert np.bincount(folds.labels[:72][tested])[:2].tolist() == [10, 4]
+    assert (
+        folds_of(documents(*UNEVEN, ("a", "w0 a")), KFold(5, 1))[0].tested != folds.tested
+    ).any()
+    with pytest.raises(BurstyError, match=r"too few .* for 80 stratified folds"):
+        folds_of(documents(*UNEVEN), KFold(80, 0))
+
+
+@pytest.mark.parametrize("random", [RandomSplits(6, 0.25, 0), KFold(4, 0)])
+def test_groups_stay_on_one_side_though_a_copy_joins_them_all(random, caplog):
+    rows = [(c, f"{c} u{user} w{i}", user) for user in range(12) for c in "ab" for i in range(3)]
+    rows += [("a", "thanks", user) for user in range(12)] + [("c", "x", 0), ("c", "y", 0)]
+    users = np.array([user for _, _, user in rows])
+    folds, _ = folds_of(documents(*(row[:2] for row in rows)), random, list(map(str, users)))
+    for trained, tested in zip(folds.trained, folds.tested, strict=True):
+        assert len(set(users[tested])) == 3 and set(users[tested]).isdisjoint(users[trained])
+        assert not trained[72:84].any() and (trained | tested)[:72].all()
+    assert len(np.unique(folds.tested, axis=0)) > 3
+    assert not folds.tested[:, -2:].any() and "left out of testing: 'c'" in caplog.text
+    assert "12 documents have a copy in another group" in caplog.text
+    with pytest.raises(BurstyError, match="too few different documents or groups"):
+        folds_of(documents(*UNEVEN), random, [label for label, _ in UNEVEN])
+
+
+def test_a_given_test_set_s_overlap_is_counted(caplog):
+    tests = [("a", "w0 a", "test"), ("a", "new", "test"), ("b", "newer", "test")]
+    folds, _ = folds_of(documents(*UNEVEN, *tests), None, [*"x" * 72, *"xxy"])
+    assert "1 of the 3 test documents have the same words as a training document" in caplog.text
+    assert "2 of the 3 test documents share a group with a training document" in caplog.text
+    assert split_sizes("c", folds).values.tolist() == [["c", 0, 72, 3, 0, 1, "c"]]
+
+
+def test_smaller_training_sets_are_nested_stratified_and_have_only_their_own_words():
+    folds, _ = folds_of(documents(*UNEVEN), min_count=2)
+    small, half, whole = (folds.fold(1, size, seed=0) for size in (0.1, 0.5, 1))
+    assert set(small.train) < set(half.train) < set(whole.train)
+    assert np.bincount(small.train_labels).tolist() == [4, 2, 1]
+    assert folds.training_size(1, 0.1) == 7 and (small.test == whole.test).all()
+    assert small.train_counts.sum(axis=0).min() >= 2 and len(small.words) < len(whole.words)

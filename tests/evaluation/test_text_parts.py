@@ -108,3 +108,10 @@ def test_with_no_word_seen_once_the_rarest_stand_for_new_ones(caplog):
 def test_held_out_text_may_not_repeat_the_training_text(part, text):
     with pytest.raises(BurstyError, match=f"b.txt: the {part} text repeats the train text"):
         parts_of("a b\nc\nd e", Document(text, name="b.txt", split=part))
+
+
+def test_test_sentences_that_were_trained_on_are_counted(caplog):
+    texts = {"train": "a b\nc d\ne f", "valid": "b a", "test": "c d\nnew\nc d"}
+    corpus = [Document(text, split=part) for part, text in texts.items()]
+    divide(*tokenize_corpus(corpus, "whitespace"))
+    assert "2 of the 3 test sentences are also in the training text" in caplog.text

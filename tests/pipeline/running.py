@@ -32,6 +32,20 @@ def write_prose(path, seed=0):
     return path
 
 
+def write_own_method(folder):
+    """mine.py:make, which is `multinomial` again, and a second file that it imports."""
+    (folder / "helper.py").write_text(
+        "from sklearn.feature_extraction.text import CountVectorizer\n"
+        "from sklearn.naive_bayes import MultinomialNB\n"
+        "from sklearn.pipeline import make_pipeline\n"
+    )
+    (folder / "mine.py").write_text(
+        "from helper import *\n"
+        "def make(alpha=1):\n"
+        "    return make_pipeline(CountVectorizer(), MultinomialNB(alpha=alpha))\n"
+    )
+
+
 def command(folder, config, *arguments, snakefile=SNAKEFILE, cores=2):
     folder.mkdir(exist_ok=True)
     (folder / "settings.json").write_text(json.dumps(config))

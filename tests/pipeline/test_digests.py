@@ -1,14 +1,16 @@
-"""Every rule is really run, and each package module that a job loads must be in its digest."""
+"""Every rule is run, and each module of ours or a user's that a job loads must be in its digest."""
 
 import hashlib
 import json
 import os
 import re
 
+import pandas as pd
 import pytest
 
+import bursty
 from bursty.pipeline.location import ROOT
-from tests.pipeline.running import snakemake, write_prose, write_topics
+from tests.pipeline.running import snakemake, write_own_method, write_prose, write_topics
 
 # Python runs this at the start of Snakemake and of each job.
 WATCHER = """
@@ -32,7 +34,8 @@ if "snakemake" in sys.orig_argv:
 @atexit.register
 def note_job():
     if job := getattr(sys.modules["__main__"], "snakemake", None):
-        ours = [m.__file__ for n, m in sys.modules.items() if n.split(".")[0] == "bursty"]
+        watched = ("bursty", "mine", "helper")
+        ours = [m.__file__ for n, m in sys.modules.items() if n.split(".")[0] in watched]
         if hasattr(job, "params"):
             note(rule=job.rule, job=job.log[0], code=job.params.get("code"), loaded=ours)
 """
@@ -55,7 +58,12 @@ def test_each_module_that_a_job_loads_is_in_its_digest(tmp_path):
             "prose": {"task": "language-model", **prose},
             "onegin": {"sha256": hashlib.sha256(poem).hexdigest()},
         },
+        "classification": {
+            "rows": {"make": {"model": str(tmp_path / "mine.py:make")}},
+            "sweeps": [{"parameter": "size", "values": [0.5], "model": ["dcm", "make"]}],
+        },
         "language_models": {
+            "sweeps": [{"parameter": "size", "values": [0.5], "model": "katz"}],
             "methods": ["katz-tuned", "modified-kneser-ney"],
             "orders": [2],
             "curve_orders": [2],
@@ -67,6 +75,19 @@ def test_each_module_that_a_job_loads_is_in_its_digest(tmp_path):
     path = os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])])
     arguments = tmp_path / "work", config
     env = os.environ | {"PYTHONPATH": path}
+    write_own_method(tmp_path)
+    made = ["splits/topics/folds.csv", "splits/prose/test.jsonl", "models/prose/katz-tuned.lm"]
+    snakemake(*arguments, *(f"results/{name}" for name in made), env=env)
+    sides, sentences, model = (tmp_path / "work/results" / name for name in made)
+    guesses = pd.read_csv(sides).query("part == 'test'").assign(predicted="NA")
+    guesses.to_csv(tmp_path / "guesses.csv")
+    pd.read_json(sentences, lines=True).assign(ln_probability=-30).to_csv(tmp_path / "flat.csv")
+    bursty.load(model).save(tmp_path / "theirs.arpa")
+    config["classification"]["rows"]["guess"] = {"predictions": str(tmp_path / "guesses.csv")}
+    config["language_models"]["rows"] = {
+        "flat": {"scores": str(tmp_path / "flat.csv")},
+        "theirs": {"model": str(tmp_path / "theirs.arpa")},
+    }
     snakemake(*arguments, "all", "extras", env=env)
     # The poem is not Pushkin's, so the claims about it fail.
     snakemake(*arguments, "replicate", env=env, fails=True)
@@ -78,6 +99,7 @@ def test_each_module_that_a_job_loads_is_in_its_digest(tmp_path):
     missed = {job["job"]: set(job["loaded"]) - covers.get(job["code"], set()) for job in jobs}
     assert {job: files for job, files in missed.items() if files} == {}
     assert all(job["loaded"] for job in jobs)
+    assert any(str(tmp_path / "helper.py") in job["loaded"] for job in jobs)
 
     listed = snakemake(*arguments, "--list-rules")
     rules = set(re.findall(r"(?m)^\w+$", listed)) - {"all", "extras"}

@@ -134,6 +134,8 @@ def _name_rows(study: Config, section: str, key: str, ours: Sequence[str]) -> No
 
     def named(entry: str) -> str:
         name, _, model = entry.rpartition("=")
+        if model.endswith(".py"):
+            raise BurstyError(f"config: {section}: name the function too: write {model}:make")
         if not name and (entry in rows or not is_outside(model, section)):
             return entry
         name = name or (

@@ -19,8 +19,8 @@ def section(tables: Tables) -> Section:
             )
         if classes := rows["untested_classes"].iloc[0]:
             warnings.append(
-                f"In {named(corpus)}, these classes are too small to split, and are left out of "
-                f"testing: {classes}."
+                f"In {named(corpus)}, these classes are not tested, being too small to split or "
+                f"absent from the test set that was given: {classes}."
             )
     shared = tables["splits"].groupby("corpus", sort=False)["test_in_train"].sum()
     if clean := list(shared.index[shared == 0]):
