@@ -31,7 +31,7 @@
   expected: 0.806
 - &on-par
   <<: *classifier
-  claim: "The DCM is on par with discriminative classifiers: dcm minus svm accuracy, {corpus}"
+  claim: "Parity with discriminative classifiers, in dcm minus svm accuracy: {corpus}"
   corpus: [20news, 20news-cardoso, r8, r52]
   where: {model: dcm}
   minus: {model: svm}

@@ -68,10 +68,10 @@ def test_the_page_needs_no_other_file(report):
 @pytest.mark.parametrize(
     "sentence",
     [
-        "Replicated. First claim: 0.848 (published 0.853).\n",
-        "Stated claims that hold: 0 of 1. Failed: My claim: 0.800 (expected 0.900).",
-        "Did not replicate. Second claim: 0.500 (claimed 0.890). A source.\n",
-        "Not run, on my_texts: supply the file.",
+        "Replicated: First claim 0.848 (published: 0.853).\n",
+        "Stated claims that hold: 0 of 1. Failed: My claim 0.800 (expected: 0.900).",
+        "Did not replicate: Second claim 0.500 (claimed: 0.890). A source.\n",
+        "Not run: 1 of the published claims, on my_texts.",
         "a fair baseline removes 75% of the gain: dcm is 4.0 points ahead of the add-one",
         "dcm is 3.0 points behind it on my_texts (not significant)",
         r"give the label away: “garden” for 007 and “garage” for _$\nosuch{$ <script>x</script> Ж.",

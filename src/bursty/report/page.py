@@ -24,6 +24,7 @@ from bursty.report.render import (
     study_module,
     write_text,
 )
+from bursty.report.sections.verdicts import has_published
 from bursty.report.summary import summary
 from bursty.runtime.outputs import PathLike
 from bursty.tables import write_table
@@ -103,6 +104,7 @@ def write_page(paths: Iterable[PathLike], results: PathLike) -> None:
     )
     page = templates.from_string(PAGE_TEMPLATE.read_text("utf-8")).render(
         sections=sections,
+        replication=has_published(tables),
         cells=typeset.cells,
         bold=lambda cell: isinstance(cell, typeset.Bold),
         version=__version__,

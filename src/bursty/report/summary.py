@@ -20,4 +20,4 @@ def summary(tables: Tables) -> str:
     if "replication" in tables:
         section = verdicts.section(tables)
         notes += (*section.findings, *section.warnings)
-    return "\n".join([*parts, *(typeset.one_line(note) + "\n" for note in notes)])
+    return "\n".join([*parts, "".join(typeset.one_line(note) + "\n" for note in notes)])

@@ -1,5 +1,6 @@
 """The classifier comparison."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import pandas as pd
@@ -56,7 +57,7 @@ def _against_main_baseline(tests: pd.DataFrame) -> pd.DataFrame:
 
 
 def numbers(tables: Tables) -> Iterator[Number]:
-    measures = {"accuracy low": "low", "accuracy high": "high", "macro F": "macro_f1"}
+    measures = {"accuracy low": "low", "accuracy high": "high", "macro F1": "macro_f1"}
     yield from cell_numbers(tables["accuracy"], ["corpus", "model"], measures, 1, 100)
     if "significance" in tables:
         tests = _against_main_baseline(tables["significance"])
@@ -90,11 +91,12 @@ def section(tables: Tables) -> Section:
 
 
 def _leaders(accuracy: pd.DataFrame) -> Iterator[str]:
-    leaders = []
+    wins = defaultdict(list)
     for corpus, rows in accuracy.groupby("corpus", sort=False):
         best = rows["accuracy"].max()
         models = names(rows.loc[rows["accuracy"] == best, "model"])
-        leaders.append(f"on {named(corpus)}, {models} ({number(best)})")
+        wins[models].append(f"{named(corpus)} ({number(best)})")
+    leaders = (f"{models} on {listing(corpora)}" for models, corpora in wins.items())
     yield f"Most accurate: {'; '.join(leaders)}."
 
 

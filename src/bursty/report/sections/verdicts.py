@@ -33,13 +33,16 @@ def _by_kind(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {kind: table[kinds == kind] for kind in _KINDS if (kinds == kind).any()}
 
 
+def has_published(tables: Tables) -> bool:
+    return "replication" in tables and PUBLISHED in _by_kind(tables["replication"])
+
+
 def _shown(rows: pd.DataFrame, stated: str = "expected") -> pd.DataFrame:
     decimals = list(map(_decimals, rows["published"], rows["tolerance"]))
-    return rows[["claim"]].assign(
+    return rows[["status", "claim"]].assign(
         **{stated: list(map(number, rows["published"], decimals))},
         measured=list(map(number, rows["measured"], decimals)),
         tolerance=rows["tolerance"].map("{:g}".format, na_action="ignore"),
-        status=rows["status"],
     )
 
 
@@ -63,25 +66,30 @@ def _spelt_out(rows: pd.DataFrame, stated: str) -> Iterator[str]:
         if len(alike) > _MOST_SPELT_OUT and start:
             yield f"{start} {len(alike)} figures."
             continue
-        values = (
-            f"{row['claim'].removeprefix(start).strip()}: {row['measured']} "
-            f"({stated} {row['expected']})"
-            for row in alike.to_dict("records")
-        )
-        yield f"{start} {'; '.join(values)}.".strip()
+        ends = [claim.removeprefix(start).strip() for claim in alike["claim"]]
+        values = zip(ends, alike["measured"], alike["expected"], strict=True)
+        if len(alike) > 1 and alike["expected"].nunique() == 1:
+            each = listing(f"{name} {measured}" for name, measured, _ in values)
+            yield f"{start} {each} ({stated}: {alike['expected'].iloc[0]}).".strip()
+        else:
+            each = listing(f"{name} {measured} ({stated}: {own})" for name, measured, own in values)
+            yield f"{start} {each}.".strip()
 
 
 def _published(rows: pd.DataFrame, tables: Tables) -> Iterator[str]:
     agreeing = rows[rows["status"] == AGREES]
     if len(agreeing):
-        yield "Replicated. " + " ".join(_spelt_out(agreeing, "published"))
+        yield "Replicated: " + " ".join(_spelt_out(agreeing, "published"))
     for note, alike in rows[rows["status"] == DIFFERS].groupby("note", sort=False):
-        yield f"Did not replicate. {' '.join(_spelt_out(alike, 'claimed'))} {note}".strip()
+        yield f"Did not replicate: {' '.join(_spelt_out(alike, 'claimed'))} {note}".strip()
     if "accuracy" in tables:
         accuracy = tables["accuracy"]
         yield from fair_baseline(accuracy[accuracy["corpus"].isin(agreeing["corpus"])])
-    for note, alike in rows[rows["status"] == NOT_RUN].groupby("note", sort=False):
-        yield f"Not run, on {names(alike['corpus'].unique())}: {str(note).rstrip('.')}."
+    if len(absent := rows[rows["status"] == NOT_RUN]):
+        yield (
+            f"Not run: {len(absent)} of the published claims, on "
+            f"{names(absent['corpus'].unique())}. The notes under Verdicts say why."
+        )
 
 
 def _checks(rows: pd.DataFrame, what: str) -> str:
