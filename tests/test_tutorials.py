@@ -10,11 +10,13 @@ import pytest
 
 from benchmarks.peers import CLIENTS
 from bursty import NgramModel
+from bursty.tables import read_table
 from tests.lm.subwords import sentencepiece_model
 from tests.peers import needs
 
 DOCS = Path(__file__).parents[1] / "docs"
-TUTORIALS = sorted(DOCS.glob("tutorial-*.md"))
+PAPER = DOCS / "tutorial-paper.md"
+TUTORIALS = sorted({*DOCS.glob("tutorial-*.md")} - {PAPER})
 
 
 def examples(page):
@@ -42,6 +44,26 @@ def run(examples, folder):
 def test_tutorial_runs_and_ends_with_a_report(tutorial, tmp_path):
     run(examples(tutorial), tmp_path)
     assert list(tmp_path.glob("*/results/report.html"))
+
+
+@pytest.mark.slow
+def test_the_paper_compiles_and_a_changed_method_is_refitted_alone_and_caught(tmp_path):
+    *_, passing, rerun, failing = (run([block], tmp_path) for block in examples(PAPER))
+
+    assert not re.search("Overfull|undefined", (tmp_path / "paper.log").read_text("latin-1"))
+    command = ["pdftotext", tmp_path / "paper.pdf", "-"]
+    text = " ".join(subprocess.check_output(command, text=True).split())
+    accuracy = read_table(tmp_path / "reference/accuracy.csv").set_index("model")["accuracy"]
+    assert f"labels {accuracy['make']:.1%} of the 450 notes" in text
+    # In the table, and in the figure's legend.
+    assert text.count("Characters (ours)") == 2
+
+    assert "Claims that hold: 1." in passing
+    refitted = re.findall(r"(?m)^study/results/scores/.*", rerun)
+    assert refitted and all("make" in path for path in refitted)
+    assert "claim: Our lead over the SVM: measured" in failing
+    assert "accuracy.csv: notes, make: accuracy is" in failing
+    assert "accuracy.csv: notes, svm" not in failing and failing.endswith("status 1\n")
 
 
 def test_the_recipes_run(cases, write, tmp_path):

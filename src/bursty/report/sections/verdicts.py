@@ -13,7 +13,7 @@ from bursty.evaluation.replication import (
     PUBLISHED,
     REGRESSION,
 )
-from bursty.report.blocks import Section, Table, Tables, names
+from bursty.report.blocks import Section, Table, Tables, listing, names
 from bursty.report.sections.classification import fair_baseline
 from bursty.report.typeset import number
 
