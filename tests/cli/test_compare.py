@@ -88,6 +88,8 @@ def test_a_job_s_error_is_one_line(bursty, tmp_path):
         ("lm compare - --test - -o out", "standard input can be read only once"),
         ("lm compare data/a.csv -o out --methods kats", "did you mean 'katz'"),
         ("lm compare data/a.csv -o out --methods adaptive", "name a smoothing method"),
+        ("reproduce -o out --config offline=true seed=x", "config: seed: 'x' is not"),
+        ("reproduce --offline -o out --config seed", "write 'seed' as key=value"),
         ("reproduce --offline -o out --configfile bad.yaml", "unknown key 'sead'"),
         ("reproduce --offline -o out --configfile data/a.csv", "holds no settings"),
     ],

@@ -106,7 +106,11 @@ def test_a_user_s_tolerances_widen_or_narrow_ours(bursty, write, tmp_path):
     ("claim", "status", "said"),
     [
         ("corpus: r8, where: {model: dcm}, expected: 0.9, better: higher", 0, "that hold: 1."),
-        ("corpus: [r8, 20news], where: {}, expected: 0.95", 1, "On 20news: measured 0.89, not"),
+        (
+            "corpus: [r8, 20news], where: {}, expected: 0.95",
+            1,
+            "On 20news: measured 0.89, expected",
+        ),
         ("where: {model: mine}, expected: 0.9", 1, "no row of accuracy.csv with model mine"),
         ("where: {}, expectd: 0.9", 1, "error: config: "),
     ],

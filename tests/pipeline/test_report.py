@@ -3,7 +3,7 @@
 from tests.pipeline.running import snakemake
 
 
-def test_a_run_names_the_leak_and_captions_its_figures(cases, tmp_path):
+def test_a_run_names_the_leak_and_captions_its_figures(bursty, cases, tmp_path):
     leaky = {"task": "classification", "path": str(cases / "leaks/headers.csv")}
     config = {
         "run_on": ["leaky"],
@@ -14,6 +14,14 @@ def test_a_run_names_the_leak_and_captions_its_figures(cases, tmp_path):
     snakemake(tmp_path, config)
     page = (tmp_path / "results/report.html").read_text("utf-8")
     assert "give the label away: “garage” for garage and “garden” for garden" in page
+
+    # Once the folder has been redrawn in another style, a run leaves no figure in that style.
+    figure = tmp_path / "results/figures/accuracy.pdf"
+    drawn = figure.read_bytes()
+    assert bursty("report", tmp_path, "--style", "acl").status == 0
+    assert figure.read_bytes() != drawn
+    snakemake(tmp_path, config)
+    assert figure.read_bytes() == drawn
 
     snakemake(tmp_path, config, f"--report={tmp_path / 'snakemake.html'}")
     assert "Test accuracy with 95% intervals" in (tmp_path / "snakemake.html").read_text("utf-8")

@@ -57,9 +57,8 @@ def failed_claims(table: pd.DataFrame, unreachable: Collection[str]) -> Iterator
     """The checked claims that differ, or that were not run although their corpus was there."""
     for row in table[table["checked"]].to_dict("records"):
         if row["status"] == DIFFERS:
-            yield "{claim}: measured {measured:g}, not {published:g} ± {tolerance:g}".format_map(
-                row
-            )
+            margin = f" ± {row['tolerance']:g}" if row["tolerance"] else ""
+            yield "{claim}: measured {measured:g}, expected {published:g}".format_map(row) + margin
         elif row["status"] == NOT_RUN and row["corpus"] not in unreachable:
             yield "{claim}: not run. {note}".format_map(row)
 

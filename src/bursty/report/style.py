@@ -61,7 +61,7 @@ _METHODS = {
 
 # Any other method gets a colour and a marker that none of those has. Five are Paul Tol's.
 _SPARE_COLOURS = ("#CC6677", "#44AA99", "#AA4499", "#8C510A", "#117733", "#6699CC", "#555555")
-_SPARE_MARKERS = ("<", ">", "h", "d", "8", "H")
+_SPARE_MARKERS = ("<", ">", "d", "1", "+")
 _COLOURS = (*PALETTE, BLACK, GREY, *_SPARE_COLOURS)
 _MARK = "\u200b"  # Matplotlib leaves a label that starts with an underscore out of legends
 _strangers: ContextVar[dict[str, int]] = ContextVar("strangers")
