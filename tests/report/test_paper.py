@@ -53,8 +53,8 @@ def study(tables, tmp_path):
 
 def test_the_author_chooses_the_venue_the_rows_their_order_and_names(bursty, study):
     choice = "--methods", "dcm", "_my model", "svm", "--names", "dcm=DCM & co", "my_texts=Notes"
-    done = bursty("report", study, "--style", "acl", *choice)
-    assert done.status == 0, done.err
+    done = bursty("report", study, "--style", "acl", *choice, "smv=SVM")
+    assert done.status == 0 and "no method or corpus is called 'smv'" in done.err
     results = study / "results"
     assert re.findall(r"(?m)^(.+?) & (\S+) &", (results / "tables/accuracy.tex").read_text()) == [
         ("method", "Notes"),
@@ -151,7 +151,8 @@ def test_the_main_tables_fit_a_column_whatever_their_rows(tmp_path):
         made.append(Ranking("X", values, 1, True, marked, "Y", {"95% interval": ["88.8–99.9"] * 4}))
     with applied(Layout("acl")):
         texts = list(map(ranking_latex, made))
-    assert texts[-1].count("12,345.6") == 4 * 11
+    # In one piece, and then in blocks.
+    assert texts[-1].count("12,345.6") == 2 * 4 * 11
     assert r"Overfull \hbox" not in compiled(tmp_path, r"\clearpage".join(texts))
 
 

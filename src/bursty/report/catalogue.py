@@ -138,7 +138,7 @@ STUDIES: dict[str, Study] = {
                 "perplexity",
                 ("perplexity",),
                 "Test perplexity against order, tuned where a method has been; lower is better. "
-                "Each right panel enlarges the foot of the left. MLE is left out.",
+                "Each right panel enlarges the best n-gram models. MLE is left out.",
             ),
             Plot(
                 "learning_curve",

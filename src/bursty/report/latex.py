@@ -66,7 +66,7 @@ def latex(table: pd.DataFrame) -> str:
     # A tabular never breaks, and rows past the foot of the page would be lost.
     step = max(1, _PAGE_LINES // math.ceil(max(widths) / _WRAPPED_WIDTH))
     return "\n".join(
-        _fitted(alignment + "@{}", [heading, r"\midrule", *lines[start : start + step]])
+        _fitted([_tabular(alignment + "@{}", [heading, r"\midrule", *lines[start : start + step]])])
         for start in range(0, max(1, len(lines)), step)
     )
 
@@ -87,12 +87,18 @@ def ranking_latex(ranking: Ranking) -> str:
         widths = [max(c.width for each in columns[n::across] for c in each) for n in range(across)]
         if max(c.width for c in labels) + sum(widths) + 2 * _SIZES[-1][1] * across <= spare:
             break
+    # The widths above are the worst case, so TeX tries the table in one piece first.
+    tabulars = [_in_blocks(labels, columns, n) for n in dict.fromkeys([len(columns), across])]
+    return _fitted(tabulars, escaped(ranking.legend))
+
+
+def _in_blocks(labels: list[_Cell], columns: list[list[_Cell]], across: int) -> str:
     lines = []
     for start in range(0, len(columns), across):
         block = zip(labels, *columns[start : start + across], strict=True)
         heading, *body = (_line([cell.code for cell in row]) for row in block)
         lines += [r"\midrule", heading, r"\midrule", *body]
-    return _fitted("l" + "r" * across + r"@{\kern.5em}", lines[1:], escaped(ranking.legend))
+    return _tabular("l" + "r" * across + r"@{\kern.5em}", lines[1:])
 
 
 def _column(title: str, values: list[str], widest: float) -> list[_Cell]:
@@ -158,27 +164,25 @@ def _line(row: Sequence[str]) -> str:
     return " & ".join(row) + r" \\"
 
 
-def _fitted(alignment: str, lines: list[str], note: str = "") -> str:
-    first, *smaller = (rf"\fitted{{{size}}}{{{padding}}}" for size, padding in _SIZES)
-    return "\n".join(
-        [
-            r"\begingroup\def\rows{%",
-            rf"\begin{{tabular}}{{@{{}}{alignment}}}",
-            r"\toprule",
-            *lines,
-            r"\bottomrule",
-            r"\end{tabular}}%",
-            "% The largest type that fits the line.",
-            r"\def\fitted#1#2{\sbox0{\fontsize{#1}{\the\numexpr#1+2\relax}\selectfont"
-            r"\tabcolsep=#2pt\rows}}%",
-            first + "%",
-            *(rf"\ifdim\wd0>\linewidth{attempt}\fi" for attempt in smaller),
-            r"\noindent\usebox0%",
-            *([rf"\par\smallskip\fontsize{{8}}{{10}}\selectfont\noindent {note}\par"] * bool(note)),
-            r"\endgroup",
-            "",
-        ]
-    )
+def _tabular(alignment: str, lines: list[str]) -> str:
+    top = rf"\begin{{tabular}}{{@{{}}{alignment}}}"
+    return "\n".join([top, r"\toprule", *lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def _fitted(tabulars: list[str], note: str = "") -> str:
+    """The first of `tabulars` that fits the line, in the largest type at which it does."""
+    lines = [
+        r"\begingroup\sbox0{\hspace{2\linewidth}}% Set again, smaller, until it fits the line.",
+        r"\def\fit#1#2{\ifdim\wd0>\linewidth\sbox0{\fontsize{#1}{\the\numexpr#1+2\relax}"
+        r"\selectfont\tabcolsep=#2pt\rows}\fi}%",
+    ]
+    for tabular in tabulars:
+        attempts = "".join(rf"\fit{{{size}}}{{{padding}}}" for size, padding in _SIZES)
+        lines += [r"\def\rows{%", tabular + "}%", attempts + "%"]
+    lines.append(r"\noindent\usebox0%")
+    if note:
+        lines.append(rf"\par\smallskip\fontsize{{8}}{{10}}\selectfont\noindent {note}\par")
+    return "\n".join([*lines, r"\endgroup", ""])
 
 
 def escaped(text: str) -> str:

@@ -62,11 +62,10 @@ class Layout(NamedTuple):
         return _narrowed(table, ("corpus",), self.corpora or list(corpora))
 
     def check_names(self, tables: Mapping[str, "DataFrame"]) -> None:
-        """Refuse a name that no table has, and two rows under one name."""
+        """Refuse a choice that no table has, and two rows under one name."""
         for given, columns, what in (
             (self.methods, METHOD_COLUMNS, "method"),
             (self.corpora, ("corpus",), "corpus"),
-            (self.names, NAME_COLUMNS, "method or corpus"),
         ):
             known = list(dict.fromkeys(n for t in tables.values() for n in _names(t, columns)))
             if unknown := [name for name in given if name not in known]:
@@ -78,6 +77,11 @@ class Layout(NamedTuple):
                 shown = [self.names.get(name, name) for name in _names(table, columns)]
                 if twice := [name for name in shown if shown.count(name) > 1]:
                     raise BurstyError(f"two rows would be shown as '{twice[0]}'; rename one")
+
+    def unused_names(self, tables: Mapping[str, "DataFrame"]) -> list[str]:
+        """One list of display names may serve several studies, so these are no error."""
+        known = {name for table in tables.values() for name in _names(table, NAME_COLUMNS)}
+        return [name for name in self.names if name not in known]
 
 
 def _names(table: "DataFrame", columns: Sequence[str]) -> list[str]:

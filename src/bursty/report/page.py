@@ -26,6 +26,7 @@ from bursty.report.render import (
 )
 from bursty.report.sections.verdicts import has_published
 from bursty.report.summary import summary
+from bursty.runtime.errors import listing, log
 from bursty.runtime.outputs import PathLike
 from bursty.tables import write_table
 
@@ -80,6 +81,8 @@ def write_page(paths: Iterable[PathLike], results: PathLike) -> None:
     """Write report.html, with the figures already drawn, and summary.txt and numbers.tex."""
     every_table = read_tables(paths)
     current().check_names(every_table)
+    if unused := current().unused_names(every_table):
+        log.warning("nothing to rename: no method or corpus is called %s", listing(unused))
     every_table = chosen(every_table)
     tables = {name: table for name, table in every_table.items() if len(table)}
     sections = [

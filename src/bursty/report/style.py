@@ -61,7 +61,7 @@ _METHODS = {
 
 # Any other method gets a colour and a marker that none of those has. Five are Paul Tol's.
 _SPARE_COLOURS = ("#CC6677", "#44AA99", "#AA4499", "#8C510A", "#117733", "#6699CC", "#555555")
-_SPARE_MARKERS = ("<", ">", "d", "1", "+")
+_SPARE_MARKERS = ("<", ">", "d", "s", "^")
 _COLOURS = (*PALETTE, BLACK, GREY, *_SPARE_COLOURS)
 _MARK = "\u200b"  # Matplotlib leaves a label that starts with an underscore out of legends
 _strangers: ContextVar[dict[str, int]] = ContextVar("strangers")
@@ -179,7 +179,7 @@ def _in_full(name: object, width: int = 24) -> str:
 def dot_plot_height(methods: pd.Series) -> float:
     """Of a panel with a line for each method."""
     lines = max(_in_full(method).count("\n") + 1 for method in methods)
-    return 0.75 + 0.15 * lines * methods.nunique()
+    return 0.75 + (0.04 + 0.11 * lines) * methods.nunique()
 
 
 def dot_plot(axes: Axes, rows: pd.DataFrame, method: str, value: str, *limits: str) -> None:
@@ -188,7 +188,7 @@ def dot_plot(axes: Axes, rows: pd.DataFrame, method: str, value: str, *limits: s
         marks = look(row[method], linestyle="none")
         axes.hlines(place, *(row[limit] for limit in limits), color=marks["color"])
         axes.plot(row[value], place, **marks)
-    axes.set_yticks(range(len(rows)), map(_in_full, rows[method]))
+    axes.set_yticks(range(len(rows)), map(_in_full, rows[method]), linespacing=1)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.locator_params(axis="x", nbins=5)

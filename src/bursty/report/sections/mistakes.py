@@ -115,10 +115,11 @@ def _findings(
 ) -> Iterator[str]:
     short = by_length[by_length["words"] == _FEW_WORDS]
     yield f"The best accuracy from {_FEW_WORDS} words is {_extreme(short, 'accuracy', -1)}."
-    yield (
-        f"The smallest calibration error is {_extreme(accuracy, 'calibration_error', 0)}; "
-        f"the largest is {_extreme(accuracy, 'calibration_error', -1)}."
-    )
+    if accuracy["calibration_error"].notna().any():
+        yield (
+            f"The smallest calibration error is {_extreme(accuracy, 'calibration_error', 0)}; "
+            f"the largest is {_extreme(accuracy, 'calibration_error', -1)}."
+        )
     best = _of_best_models(confusion, accuracy)
     wrong = best[best["true"] != best["predicted"]]
     commonest = wrong.loc[wrong.groupby("corpus", sort=False)["documents"].idxmax()]

@@ -31,19 +31,22 @@ def draw_perplexity(table: pd.DataFrame) -> Figure:
     corpora = table.groupby("corpus", sort=False)
     figure, grid = panels(2 * len(corpora))
     for (corpus, rows), whole, detail in zip(corpora, grid[::2], grid[1::2], strict=True):
-        rows = _tuned_where_possible(_smoothers(rows))
-        finite = rows[np.isfinite(rows["perplexity"])]
+        rows = _tuned_where_possible(rows)
+        # MLE is finite only at order 1, and would be a stray point.
+        finite = rows[np.isfinite(rows["perplexity"]) & (rows["method"] != "mle")]
         for axes, title in ((whole, ""), (detail, ", enlarged")):
-            # A method that is finite only at order 1 would be a stray point.
-            for method, line in finite[finite["method"] != "mle"].groupby("method", sort=False):
+            for method, line in finite.groupby("method", sort=False):
                 axes.plot(line["order"], line["perplexity"], **look(str(method)))
             axes.set_title(label(corpus, 20) + title)
             axes.set(xlabel="Order of the n-grams", ylabel="Perplexity (per token)")
             axes.set_xticks(rows["order"].unique())
         if len(finite):
             whole.set_yscale("log")
-            lowest = finite["perplexity"].min()
-            detail.set_ylim(0.98 * lowest, _ZOOM * lowest)
+            # Another kind of model may be far below the lines that this panel is there to part.
+            ngrams = finite[finite["method"].isin(KINDS["ngram"].methods)]
+            lowest = (ngrams if len(ngrams) else finite)["perplexity"].min()
+            finite = finite[finite["perplexity"] > lowest / _ZOOM]
+            detail.set_ylim(0.98 * finite["perplexity"].min(), _ZOOM * lowest)
             orders = finite.loc[finite["perplexity"] < _ZOOM * lowest, "order"]
             detail.set_xlim(orders.min() - 0.2, rows["order"].max() + 0.2)
     legend(figure)
