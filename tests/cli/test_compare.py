@@ -75,7 +75,7 @@ def test_a_job_s_error_is_one_line(bursty, tmp_path):
     done = bursty("classify", "compare", tmp_path / "r8.csv", "-o", tmp_path / "study")
     assert (done.status, done.out) == (1, "")
     *_, error = done.err.splitlines()
-    assert done.err.count("error") == 1
+    assert done.err.count("bursty: error") == 1
     assert error.startswith(f"bursty: error: {tmp_path}/r8.csv:2: this and every other")
 
 

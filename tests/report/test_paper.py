@@ -1,8 +1,6 @@
 """What goes into a paper: its widths, its tables, its macros and the author's choices."""
 
 import re
-import shutil
-import subprocess
 
 import pandas as pd
 import pytest
@@ -19,23 +17,10 @@ from bursty.report.macros import macros
 from bursty.report.render import rankings, read_tables, study_module
 from bursty.report.sections.smoothing import rank_perplexity
 from bursty.tables import write_table
+from tests.report.compiling import compiled, needs_latex
 from tests.report.conftest import frame
 
 REFERENCE = ROOT / "results/reference/tables"
-needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-
-
-def compiled(folder, body):
-    """The log, from ACL's column in Computer Modern, which is wider than its Times."""
-    (folder / "a.tex").write_text(
-        r"\documentclass[11pt]{article}\usepackage{booktabs}\textwidth=7.7cm"
-        rf"\begin{{document}}{body}\end{{document}}",
-        encoding="utf-8",
-    )
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "a.tex"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
-    assert done.returncode == 0, done.stdout[-800:]
-    return done.stdout
 
 
 @pytest.fixture

@@ -1,15 +1,13 @@
 import html
 import re
-import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
-import pytest
 from markdown_it import MarkdownIt
 
 from bursty.report.latex import latex
 from bursty.report.typeset import markdown, number
+from tests.report.compiling import compiled, needs_latex
 
 LABELS = [
     "$5_a",
@@ -30,18 +28,11 @@ def test_markdown_shows_each_label_as_it_is():
     assert [html.unescape(cell) for cell in shown] == LABELS
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@needs_latex
 def test_latex_compiles_whatever_the_text(tmp_path):
     every_character = ["".join(map(chr, range(start, start + 16))) for start in range(0, 592, 16)]
     table = pd.DataFrame({"a_b": [*LABELS, *every_character], "x": -np.inf, "y": np.nan})
-    (tmp_path / "a.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{latex(table)}"
-        r"\end{document}",
-        encoding="utf-8",
-    )
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "a.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
-    assert done.returncode == 0, done.stdout[-800:]
+    compiled(tmp_path, latex(table))
 
 
 def test_latex_keeps_other_scripts_for_the_engines_that_set_them():
