@@ -5,6 +5,7 @@ python -m benchmarks.embedded TEXT [--earlier PATH_OF_BURSTY_0.1.0]
 
 import argparse
 import json
+import logging
 import re
 import string
 import subprocess
@@ -104,6 +105,11 @@ def completion(native: str, lines: list[str]) -> str:
     )
 
 
+def _counted(run: Run, mark: str) -> Run:
+    """A child's peak memory counts what this process holds, so it is left out."""
+    return run._replace(megabytes=None, answer=run.answer.count(mark))
+
+
 def filtering(train: Path, test: Path, repeats: int) -> Result:
     stem, crawl = train.with_name("pieces"), train.with_name("crawl.jsonl")
     sample = islice(train.read_text("utf-8").split("\n"), 0, None, 10)
@@ -121,7 +127,7 @@ def filtering(train: Path, test: Path, repeats: int) -> Result:
     loop = sys.executable, "-m", "benchmarks.clients", binary, f"{stem}.model", limit
 
     def kept(run: Run) -> Run:
-        return run._replace(answer=run.answer.count('{"text"'))
+        return _counted(run, '{"text"')
 
     theirs, ours = in_turn(
         repeats,
@@ -135,8 +141,7 @@ def filtering(train: Path, test: Path, repeats: int) -> Result:
 
 def by_token(native: str, test: Path, earlier: Path, repeats: int) -> Result:
     def tokens(program: Path) -> Run:
-        run = process(program, "lm", "score", native, test, "--by", "token")
-        return run._replace(answer=run.answer.count("\t"))
+        return _counted(process(program, "lm", "score", native, test, "--by", "token"), "\t")
 
     theirs, ours = in_turn(repeats, lambda: tokens(earlier), lambda: tokens(BURSTY))
     remark = agree("rows", theirs[0].answer, ours[0].answer, 0)
@@ -149,6 +154,8 @@ def main() -> None:
     parser.add_argument("--earlier", type=Path, help="the `bursty` command of release 0.1.0")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
+    logging.disable(logging.WARNING)
+    subprocess.run(["bash", Path(__file__).with_name("build_peers.sh"), "--module"], check=True)
     with tempfile.TemporaryDirectory(dir=PEERS) as folder:
         train, test, words = texts.prepare(options.text, Path(folder), scored_words=10_000_000)
         print(f"{options.text.name}: {words:,} training words\n\n{HEADER}", flush=True)

@@ -111,6 +111,20 @@ def test_rows_say_where_they_are_from(bursty, rows, trained, write, monkeypatch,
     assert printed[2::3] == [f"{data}:1"] * 2 + [f"{data}:2"] * 2
 
 
+@pytest.mark.parametrize("tokenizer", ["whitespace", "characters", "pieces"])
+def test_tokens_are_printed_as_the_model_scores_them(bursty, rows, trained, write, tokenizer):
+    path, text = trained(tokenizer), 'the "k\\n\x01 </s> <unk> é▁ hot'
+    tokens = rows(path, write("in.txt", text), "--by", "token")
+    expected = [(token, close(score)) for token, score in load(path).score_tokens(text)]
+    assert [
+        (r["token"] if r["known"] else "<unk>", r["log10_probability"]) for r in tokens
+    ] == expected
+    assert {'"', "\\", "é"} <= set("".join(row["token"] for row in tokens))
+    lines = [f"{row['log10_probability']:.6f}\t{row['token']}\n" for row in tokens]
+    printed = bursty("lm", "score", path, write("in.txt", text), "--by", "token").out
+    assert printed == "".join(lines).replace("\t</s>\n", "\t</s>\n\n")
+
+
 def test_a_text_of_no_words_gives_no_rows(rows, trained, write):
     assert rows(trained("words"), write("in.txt", "?!\n"), "--by", "token") == []
     (row,) = rows(
@@ -121,8 +135,8 @@ def test_a_text_of_no_words_gives_no_rows(rows, trained, write):
 
 def test_numbers_are_spelt_as_printf_would():
     values = np.array([0, -0.0, -1e-6, -0.999999, -12.5, -100, 3.25, -np.inf])
-    spelt = joined(column.spans() for column in six_decimals(values, "-inf"))
-    assert spelt.decode() == "".join(f"{value:.6f}" for value in values)
+    spelt = joined([six_decimals(values, b"-inf")])
+    assert str(spelt, "utf-8") == "".join(f"{value:.6f}" for value in values)
 
 
 def test_fragments_and_prefixes(bursty, rows, trained, write):

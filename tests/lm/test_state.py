@@ -126,7 +126,7 @@ def test_a_state_outlives_its_model_pickles_and_leaks_nothing():
     watched = state, state[0], type(state), word
     before = list(map(sys.getrefcount, watched))
     for _ in range(100):
-        state.step(word), state.step("é"), state.step_and_length(word)
+        state.step(word), state.step("é")
     assert list(map(sys.getrefcount, watched)) == before
 
 

@@ -9,15 +9,16 @@ from typing import cast
 
 import numpy as np
 
-from bursty.lm.rows import Lines, Rows
+from bursty.lm.rows import Column, Lines, Rows
 from bursty.records.document import Document
 from bursty.records.spelling import to_json
 from bursty.records.writers import json_record
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import log
-from bursty.text.joining import Coded, joined, six_decimals
+from bursty.text.joining import column_of, joined, six_decimals
+from bursty.text.spans import BLANKS, Spans, split
 
-Results = Mapping[str, Array | Coded]
+Results = Mapping[str, Column]
 
 
 def selected(rows: Rows, kept: Array) -> str:
@@ -56,46 +57,44 @@ def records(rows: Rows) -> str:
     return "".join(map(with_results, rows.records(), _members(rows.results)))
 
 
-def tokens(rows: Rows, as_json: bool, named: bool) -> str:
+def tokens(rows: Rows, as_json: bool, named: bool) -> memoryview:
     """If `named`, each row ends in its record's name. JSON always has it."""
-    spellings, codes = cast(Coded, rows.results["token"])
+    spelt, source = cast(Spans, rows.results["token"]), cast(Lines, rows.source)
     scores = np.asarray(rows.results["log10_probability"])
-    names = cast(Lines, rows.source).names() if named or as_json else []
     if as_json:
-        known = np.asarray(rows.results["known"], np.int8)
-        starts = [f'{{"token": {encode_basestring(s)}, "log10_probability": ' for s in spellings]
-        columns = [
-            Coded(starts, codes),
-            *six_decimals(scores, '"-inf"'),
-            Coded([', "known": false', ', "known": true'], known),
-            Coded([f', "name": {encode_basestring(name)}}}\n' for name in names], rows.places),
-        ]
-    else:
-        ends_sentence = np.diff(rows.places, append=-1) != 0
-        if "</s>" in spellings:
-            ends_sentence |= codes == spellings.index("</s>")
-        columns = [*six_decimals(scores, "-inf"), Coded([f"\t{s}" for s in spellings], codes)]
-        columns += [Coded([f"\t{name}" for name in names], rows.places)] * named
-        columns.append(Coded(["\n", "\n\n"], ends_sentence.astype(np.int8)))
-    return joined(column.spans() for column in columns).decode()
+        # No token holds a space, so they can be escaped all at once.
+        escaped = split(
+            encode_basestring(str(joined([spelt, b" "]), "utf-8"))[1:-1].encode(), BLANKS
+        )
+        known = column_of(["false", "true"], np.asarray(rows.results["known"], np.int8))
+        names = column_of(list(map(encode_basestring, source.names())), rows.places)
+        columns: list[Spans | bytes] = [b'{"token": "', escaped, b'", "log10_probability": ']
+        columns += six_decimals(scores, b'"-inf"'), b', "known": ', known, b', "name": ', names
+        return joined([*columns, b"}\n"])
+    columns = [six_decimals(scores, b"-inf"), b"\t", spelt]
+    if named:
+        columns += b"\t", column_of(source.names(), rows.places)
+    ends_sentence = (np.diff(rows.places, append=-1) != 0) | spelt.equal_to(b"</s>")
+    return joined([*columns, column_of(["\n", "\n\n"], ends_sentence.view(np.int8))])
 
 
-def _placeholder(column: Array | Coded) -> str:
-    return "%s" if isinstance(column, Coded) else "%.6f" if column.dtype.kind == "f" else "%d"
+def _placeholder(column: Array) -> str:
+    return {"O": "%s", "f": "%.6f"}.get(column.dtype.kind, "%d")
 
 
 def _tabbed(results: Results) -> str:
-    template = "\t".join(map(_placeholder, results.values())) + "\n"
-    rows = zip(*(column.tolist() for column in results.values()), strict=True)
+    columns = list(map(np.asarray, results.values()))
+    template = "\t".join(map(_placeholder, columns)) + "\n"
+    rows = zip(*(column.tolist() for column in columns), strict=True)
     return "".join([template % row for row in rows])
 
 
 def _members(results: Results) -> list[str]:
     """For each row, the members of a JSON object without its braces."""
     fields, columns = [], []
-    for name, column in results.items():
+    for name, column in zip(results, map(np.asarray, results.values()), strict=True):
         values, placeholder = column.tolist(), _placeholder(column)
-        if isinstance(column, Coded) or column.dtype == bool:
+        if column.dtype.kind in "Ob":
             values, placeholder = list(map(to_json, values)), "%s"
         elif not (is_finite := np.isfinite(column)).all():
             pairs = zip(values, is_finite.tolist(), strict=True)

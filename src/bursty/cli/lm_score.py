@@ -54,11 +54,12 @@ def score(options: argparse.Namespace) -> None:
             for rows, kept in selection(batches) if selection else ((b, None) for b in batches):
                 write(rows.records(), rows.columns(), kept)
     else:
+        texts: Iterable[str | memoryview]
         if selection:
             texts = (lm_printing.selected(rows, kept) for rows, kept in selection(batches))
         elif unit == "token":
             show = partial(lm_printing.tokens, as_json=options.json, named=usual != "line")
-            texts = (text for text in scorer.tokens(documents, show))
+            texts = scorer.tokens(documents, show)
         elif unit == "line":
             texts = (lm_printing.lines(rows, options.json) for rows in batches)
         elif unit == "word" and usual == "line" and not options.json:

@@ -36,7 +36,10 @@ def print_tables(tables: "Mapping[str, DataFrame]") -> None:
     print("\n".join(f"{title}\n{plain(table)}" for title, table in tables.items()), end="")
 
 
-def print_now(text: str) -> None:
-    """The program at the other end of a pipe may be waiting for it."""
-    sys.stdout.write(text)
+def print_now(text: str | memoryview) -> None:
+    """The program at the other end of a pipe may be waiting for it. Bytes are UTF-8."""
+    if isinstance(text, str):
+        sys.stdout.write(text)
+    else:
+        sys.stdout.buffer.write(text)
     sys.stdout.flush()

@@ -183,11 +183,11 @@ class LanguageModel(ABC):
         before: Array = _NO_TOKENS,
         bos: bool = True,
         eos: bool = True,
-        spell_unknown: bool = False,
+        spell: bool = False,
     ) -> Scored:
         """`before` holds the tokens of the batch's first document that came earlier."""
         spellings = number_spellings(batch.texts, self.tokenizer)
-        encoded = encode(spellings, self.vocabulary, by_line=by_line, spell_unknown=spell_unknown)
+        encoded = encode(spellings, self.vocabulary, by_line=by_line, spell=spell)
         ends = encoded.ends
         if self.follows_documents and not (by_line and filtering):
             if by_line:

@@ -1,12 +1,16 @@
 """Results beside the records that they are about."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from bursty.records.document import Document
 from bursty.runtime.arrays import Array
-from bursty.text.joining import Coded
+from bursty.text.joining import strings_of
+from bursty.text.spans import Spans
+
+Column: TypeAlias = Array | Spans
+"""Tokens stay as bytes, since there are many and they may only be printed."""
 
 
 class Lines(NamedTuple):
@@ -65,11 +69,14 @@ class Rows(NamedTuple):
 
     source: list[Document] | Lines
     places: Array
-    results: dict[str, Array | Coded]
+    results: dict[str, Column]
 
     def records(self) -> list[Document]:
         records = self.source.records() if isinstance(self.source, Lines) else self.source
         return list(map(records.__getitem__, self.places.tolist()))
 
     def columns(self) -> dict[str, list[object]]:
-        return {name: list(column.tolist()) for name, column in self.results.items()}
+        return {
+            name: list(strings_of(column) if isinstance(column, Spans) else column.tolist())
+            for name, column in self.results.items()
+        }

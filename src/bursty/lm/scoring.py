@@ -1,18 +1,18 @@
 """Scores of a stream of documents, by token, word, line or document, a batch at a time."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from bursty.lm.base import LanguageModel, Oddities, Scored
-from bursty.lm.rows import Lines, Rows
+from bursty.lm.rows import Column, Lines, Rows
 from bursty.lm.surprisal import word_rows
 from bursty.records.document import PAUSE, Document, between_pauses, gathered
 from bursty.runtime.arrays import Array
 from bursty.runtime.parallel import ordered_map
 from bursty.text import token_ids
-from bursty.text.joining import Coded
+from bursty.text.spans import Spans
 from bursty.text.token_ids import Batch
 from bursty.text.vocabulary import BOS, EOS, UNK
 
@@ -78,37 +78,31 @@ class Scorer(NamedTuple):
 
     def tokens(self, pieces: Iterable[Document], present: Callable[[Rows], T]) -> Iterator[T]:
         """`present` of a row for each token and `</s>`. Rows are many, so it runs in threads."""
-        words = self.model.vocabulary.words
 
         def summarise(group: list[Document], done: int, parts: list[Scored]) -> T:
-            lines, (tokens, ends, unknown, _, strangers) = Lines.of(group, done), parts[0].encoded
+            lines, (tokens, ends, _, _, spelt) = Lines.of(group, done), parts[0].encoded
             scored = np.flatnonzero((tokens != BOS) & ((tokens != EOS) | self.eos))
             bounds = np.searchsorted(scored, np.append(0, ends))
             places = np.repeat(np.arange(len(ends)), np.diff(bounds))
             firsts = np.maximum.accumulate(bounds[:-1] * lines.opens_a_record())
-            is_used = np.zeros(len(words), bool)
-            is_used[tokens] = True
-            spellings = list(map(words.__getitem__, np.flatnonzero(is_used).tolist()))
-            codes = (np.cumsum(is_used) - 1)[tokens]
-            codes[unknown] = len(spellings) + np.arange(len(unknown))
-            results: dict[str, Array | Coded] = {
+            results: dict[str, Column] = {
                 "position": np.arange(1, len(scored) + 1) - firsts[places],
-                "token": Coded([*spellings, *strangers], codes[scored]),
+                "token": cast(Spans, spelt).pick(scored),
                 # A model holds float32, whose further digits mean nothing.
                 "log10_probability": parts[0].scores[scored].astype(np.float64).round(6),
                 "known": tokens[scored] != UNK,
             }
             return present(Rows(lines, places, results))
 
-        return self._each(pieces, summarise, by_line=True, spell_unknown=True)
+        return self._each(pieces, summarise, by_line=True, spell=True)
 
-    def _totals(self, sums: Array) -> dict[str, Array | Coded]:
+    def _totals(self, sums: Array) -> dict[str, Column]:
         # To a filter an empty text has no perplexity, so that it is never kept.
         own, *others = (
             model.totals(sums[:, k], self.bos, self.eos and not self.filtering)
             for k, model in enumerate(self._models)
         )
-        results: dict[str, Array | Coded] = own._asdict()
+        results: dict[str, Column] = own._asdict()
         for other in others:
             results["perplexity_against"] = other.perplexity
             with np.errstate(invalid="ignore"):
@@ -120,7 +114,7 @@ class Scorer(NamedTuple):
         pieces: Iterable[Document],
         summarise: Callable[[list[Document], int, list[Scored]], T],
         by_line: bool = False,
-        spell_unknown: bool = False,
+        spell: bool = False,
     ) -> Iterator[T]:
         """`summarise` gets some pieces, the first's earlier lines, and each model's scores."""
         models, done = self._models, 0
@@ -148,7 +142,7 @@ class Scorer(NamedTuple):
                     before=before,
                     bos=self.bos,
                     eos=self.eos,
-                    spell_unknown=spell_unknown,
+                    spell=spell,
                 )
                 for model, before in zip(models, befores, strict=True)
             ]

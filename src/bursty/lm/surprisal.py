@@ -7,9 +7,8 @@ import numpy as np
 
 from bursty.lm.base import LanguageModel, Scored
 from bursty.lm.perplexity import sums_between
-from bursty.lm.rows import Lines, Rows
+from bursty.lm.rows import Column, Lines, Rows
 from bursty.runtime.arrays import Array
-from bursty.text.joining import Coded
 from bursty.text.token_ids import encode, number_spellings
 from bursty.text.tokenizers import WORD
 from bursty.text.vocabulary import BOS, EOS, UNK
@@ -40,9 +39,9 @@ def word_rows(
     first_lines = np.flatnonzero(opens)[np.cumsum(opens) - 1]
     offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
     shifts = (offsets[:-1] - offsets[first_lines])[places]
-    results: dict[str, Array | Coded] = {
+    results: dict[str, Column] = {
         "position": np.arange(1, len(words) + 1) - np.searchsorted(places, first_lines[places]),
-        "word": Coded([word[0] for word in words], np.arange(len(words))),
+        "word": np.array([word[0] for word in words], object),
         "start": shifts + np.array([word.start() for word in words], np.int64),
         "end": shifts + np.array([word.end() for word in words], np.int64),
         "surprisal": (0 - sums_between(part.scores[scored], bounds) * _BITS).round(6),

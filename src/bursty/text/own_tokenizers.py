@@ -17,7 +17,7 @@ from bursty.runtime.errors import BurstyError, NeedsSetting, Remedy
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.storage import Stored
 from bursty.text.interning import spans_of
-from bursty.text.spans import END_OF_TEXT, Spans, split
+from bursty.text.spans import END_OF_TEXT, Spans, concatenated, split
 from bursty.text.tokenizers import TOKENIZERS, OwnTokenizer, escaped, spaced
 
 TokenizerChoice: TypeAlias = PathLike | Callable[[str], Iterable[str]]
@@ -104,12 +104,7 @@ class Subwords(OwnTokenizer):
         breaks[np.cumsum(list(map(len, by_text))) - 1] -= 1
         spelt = self._spelt
         if others:
-            more, size = spans_of(escaped(other).encode() for other in others), len(spelt.buffer)
-            spelt = Spans(
-                np.frombuffer(spelt.buffer.tobytes() + more.buffer.tobytes(), np.uint8),
-                np.append(spelt.starts, more.starts + size),
-                np.append(spelt.ends, more.ends + size),
-            )
+            spelt = concatenated(spelt, spans_of(escaped(other).encode() for other in others))
         return spelt.pick(np.insert(ids, np.cumsum(sizes), breaks))
 
 

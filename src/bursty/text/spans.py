@@ -34,6 +34,24 @@ class Spans(NamedTuple):
             np.ascontiguousarray(self.ends[which]),
         )
 
+    def equal_to(self, string: bytes) -> Array:
+        """A mask."""
+        rows = np.flatnonzero(self.ends - self.starts == len(string))
+        for offset, byte in enumerate(string):
+            rows = rows[self.buffer[self.starts[rows] + offset] == byte]
+        mask = np.zeros(len(self.starts), bool)
+        mask[rows] = True
+        return mask
+
+
+def concatenated(*parts: Spans) -> Spans:
+    shifts = np.cumsum([0, *(len(part.buffer) for part in parts[:-1])])
+    return Spans(
+        np.frombuffer(b"".join(part.buffer.data for part in parts), np.uint8),
+        np.concatenate([part.starts + shift for part, shift in zip(parts, shifts, strict=True)]),
+        np.concatenate([part.ends + shift for part, shift in zip(parts, shifts, strict=True)]),
+    )
+
 
 def _byte_classes(separators: bytes) -> Array:
     classes = np.full(256, _WORD, np.uint8)

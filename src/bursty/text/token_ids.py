@@ -15,9 +15,9 @@ from bursty.runtime.errors import BurstyError
 from bursty.runtime.jit import kernel
 from bursty.text.guard import checked_texts, not_a_text
 from bursty.text.interning import ABSENT, Interner, spans_of
-from bursty.text.spans import BREAKS, END_OF_TEXT, split
+from bursty.text.spans import BREAKS, END_OF_TEXT, Spans, concatenated, split
 from bursty.text.tokenizers import SPACE, TOKENIZERS, OwnTokenizer, Tokens, spaced
-from bursty.text.vocabulary import BOS, EOS, FIRST_WORD, UNK, Vocabulary
+from bursty.text.vocabulary import BOS, EOS, FIRST_WORD, MARKERS, UNK, Vocabulary
 
 Texts: TypeAlias = str | Iterable[str | Document | Sequence[str]]
 """One document, or several. A document's lines are its sentences; a list of tokens is one."""
@@ -27,6 +27,7 @@ _RESPELL_BYTES = 1 << 12
 _NEVER = -2
 _FIRST_SPELLING = len(BREAKS)
 _BREAK_SPANS = spans_of(BREAKS)
+_FIXED_SPANS = spans_of(word.encode() for word in (*MARKERS, SPACE))
 
 
 class Batch(NamedTuple):
@@ -53,8 +54,8 @@ class Encoded(NamedTuple):
     """The positions of words that the vocabulary lacks."""
     markers: int
     """How many `<s>` and `</s>` the text itself held."""
-    strangers: Sequence[str] = ()
-    """If asked for, the spelling of each of `unknown`."""
+    spelt: Spans | None = None
+    """If asked for, the spelling of each token, known or not."""
 
 
 class _Expansions(NamedTuple):
@@ -122,7 +123,7 @@ def encode(
     *,
     grow: bool = False,
     by_line: bool = False,
-    spell_unknown: bool = False,
+    spell: bool = False,
 ) -> Encoded:
     """Sentences as `<s> ... </s>`. With `grow`, new words join the vocabulary."""
     words, tokenizer = vocabulary.interner, spellings.tokenizer
@@ -137,29 +138,30 @@ def encode(
     space = int(number(spans_of([SPACE.encode()]))[0]) if tokenizer == "characters" else _NEVER
     parts = parts.pick(~is_break)
     ids = np.concatenate([direct, number(parts)])
-    if spell_unknown:
-        # For now they are numbered after the vocabulary, the space first.
-        strangers, absent = Vocabulary([SPACE]), np.flatnonzero(ids[len(direct) :] == ABSENT)
-        ids[len(direct) + absent] = words.size + strangers.interner.add(parts.pick(absent))
-        space = words.size + FIRST_WORD if space == ABSENT else space
 
     ranges = np.arange(len(direct), dtype=np.uint32)[:, None] + np.array([0, 1], np.uint32)
     bounds = len(direct) + np.append(0, np.flatnonzero(is_break) - np.arange(len(new)))
     ranges[new, 0], ranges[new, 1] = bounds[:-1], bounds[1:]
 
     most, breaks = _measure(spellings.sequence, ranges)
-    tokens, unknown = np.empty(3 * most, np.int32), np.empty(2 * most, np.int64)
-    ends = np.empty(breaks, np.int64)
-    n_tokens, n_ends, n_unknown, markers = _expand(
-        spellings.sequence, _Expansions(ranges, ids, space), int(by_line), tokens, ends, unknown
-    )
-    tokens, ends = tokens[:n_tokens].copy(), ends[:n_ends]
-    if not spell_unknown:
-        return Encoded(tokens, ends, unknown[:n_unknown].copy(), markers)
-    unknown = np.flatnonzero(tokens >= words.size)
-    spelt = list(map(strangers.words.__getitem__, (tokens[unknown] - words.size).tolist()))
-    tokens[unknown] = UNK
-    return Encoded(tokens, ends, unknown, markers, spelt)
+
+    def expanded(ids: Array, space: int) -> Encoded:
+        tokens, unknown = np.empty(3 * most, np.int32), np.empty(2 * most, np.int64)
+        ends = np.empty(breaks, np.int64)
+        n_tokens, n_ends, n_unknown, markers = _expand(
+            spellings.sequence, _Expansions(ranges, ids, space), int(by_line), tokens, ends, unknown
+        )
+        return Encoded(tokens[:n_tokens].copy(), ends[:n_ends], unknown[:n_unknown].copy(), markers)
+
+    if not spell:
+        return expanded(ids, space)
+    # The same again, with places in a table of the batch's own spellings for ids.
+    places = np.arange(len(ids), dtype=np.int32) + len(_FIXED_SPANS.starts)
+    places = np.where((ids == BOS) | (ids == EOS), ids, places)
+    places[(ids == space) & (ids != ABSENT)] = FIRST_WORD
+    table = concatenated(_FIXED_SPANS, spellings.distinct.spans(), parts)
+    spelt = table.pick(expanded(places, _NEVER if space == _NEVER else FIRST_WORD).tokens)
+    return expanded(ids, space)._replace(spelt=spelt)
 
 
 def _respell(lines: bytes, tokenizer: str) -> bytes:

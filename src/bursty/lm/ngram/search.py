@@ -112,12 +112,11 @@ def _one_tier(index: SortedWords, low: int, high: int, word: int) -> tuple[int, 
 
 
 @inline
-def find_word(index: SortedWords, low: int, high: int, word: int) -> int:
-    """One search alone: the place of `word` in `words[low:high]`, or MISSING."""
+def narrow_one(index: SortedWords, low: int, high: int, word: int) -> tuple[int, int]:
+    """One search alone: at most 16 of `words[low:high]`, among which `word` would be."""
     while high - low > _LANES:
         low, high = _one_tier(index, low, high, word)
-    below, equal = count_below(index.words, low, high - low, word)
-    return low + below if equal else MISSING
+    return low, high
 
 
 @inline

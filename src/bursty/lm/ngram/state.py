@@ -31,7 +31,9 @@ class Stepper:
     """
 
     def __init__(self, model: "NgramModel", literal: bool = False) -> None:
-        _compile_steps()
+        _install_step()
+        if literal:
+            _install_step_and_length()
         self.model, self.literal, self.sampler = model, literal, Sampler(model.backoff)
         respells = stepping.RESPELLS_ANY
         if literal:
@@ -55,6 +57,7 @@ class NgramState(tuple[Stepper, bytes], State):
 
     __slots__ = ()
     step_and_length: Callable[[str], tuple[float, "NgramState", int]]
+    """For the states of a literal Stepper."""
 
     @property
     def model(self) -> "NgramModel":
@@ -97,8 +100,12 @@ class NgramState(tuple[Stepper, bytes], State):
 
 
 @cache
-def _compile_steps() -> None:
+def _install_step() -> None:
     doc = f"step($self, word, /)\n--\n\n{State.step.__doc__}"
     install(NgramState, "step", stepping.step, doc)
+
+
+@cache
+def _install_step_and_length() -> None:
     doc = "As `step` for one token, and then the length of the n-gram matched."
     install(NgramState, "step_and_length", stepping.step_and_length, doc)

@@ -9,12 +9,12 @@ from numba import carray
 
 from bursty.lm.ngram.backoff import Tables
 from bursty.lm.ngram.pinned import ON_STACK, pinned_at, stack_memory
-from bursty.lm.ngram.search import MISSING, SortedWords, find_word
+from bursty.lm.ngram.search import MISSING, SortedWords, narrow_one
 from bursty.lm.ngram.smoothing import MAX_ORDER
 from bursty.runtime import native_methods as python
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import inline, inline_views, method_kernel
-from bursty.runtime.machine import pointer_to, prefetch
+from bursty.runtime.machine import count_below, pointer_to, prefetch
 from bursty.text.interning import ABSENT, StringTable, find_one
 from bursty.text.vocabulary import BOS, EOS, UNK
 
@@ -28,34 +28,49 @@ _KEY_ENTRIES = 1 + MAX_ORDER // 2
 
 
 @inline
-def advance(tables: Tables, nodes: Array, word: int, after: Array) -> tuple[float, int, int]:
-    """log10 p of `word`, the length of the n-gram matched, and how much of `after` is filled."""
+def _advance(
+    tables: Tables, nodes: Array, word: int, after: Array, ranges: Array
+) -> tuple[float, int, int]:
+    """log10 p of `word`, the length of the n-gram matched, and how much of `after` is filled.
+
+    Memory decides the time, so every level's loads are begun before any is waited for.
+    """
     offsets, starts, words, fences, probabilities, weights = tables
-    index, longest, matched, penalty = SortedWords(words, fences), word, 1, np.float32(0)
-    after[0] = word
-    prefetch(starts, word)
+    _prefetch_node(tables, 0, word)
     for level in range(len(nodes)):
-        after[level + 1] = MISSING
-        if nodes[level] == MISSING:
-            continue
-        context, here = offsets[level] + nodes[level], offsets[level + 1]
-        low, high = starts[context + level], starts[context + level + 1]
-        found = find_word(index, here + low, here + high, word)
-        if found == MISSING:
-            penalty += weights[context]
-            continue
-        after[level + 1], longest, matched, penalty = found - here, found, level + 2, np.float32(0)
-        prefetch(starts, found + level + 1)
-        prefetch(weights, found)
-        prefetch(probabilities, found)
+        context, here = offsets[level] + level + max(nodes[level], 0), offsets[level + 1]
+        low, high = starts[context], starts[context + (nodes[level] != MISSING)]
+        low, high = narrow_one(SortedWords(words, fences), here + low, here + high, word)
+        ranges[2 * level], ranges[2 * level + 1] = low, high - low
+        _prefetch_node(tables, level + 1, low)
+        _prefetch_node(tables, level + 1, high - 1)
+    after[0], longest, matched, penalty = word, word, 1, np.float32(0)
+    for level in range(len(nodes)):
+        below, is_found = count_below(words, ranges[2 * level], ranges[2 * level + 1], word)
+        if is_found:
+            longest, matched, penalty = ranges[2 * level] + below, level + 2, np.float32(0)
+            after[level + 1] = longest - offsets[level + 1]
+        else:
+            after[level + 1] = MISSING
+            if nodes[level] != MISSING:
+                penalty += weights[offsets[level] + nodes[level]]
     size = min(matched, len(offsets) - 2)
     while size and not _matters(tables, size - 1, after[size - 1]):
         size -= 1
-    for level in range(size):
-        # The next step's first loads then overlap with the caller's own work.
+    for level in range(1, size):
+        # The next step's loads overlap with the caller's own work.
         first = starts[offsets[level] + level + max(after[level], 0)]
-        prefetch(words, offsets[level + 1] + first)
+        _prefetch_node(tables, level + 1, offsets[level + 1] + first)
     return probabilities[longest] + penalty, matched, size
+
+
+@inline
+def _prefetch_node(tables: Tables, level: int, place: int) -> None:
+    prefetch(tables.words, place)
+    prefetch(tables.probabilities, place)
+    if place < len(tables.weights):
+        prefetch(tables.starts, place + level)
+        prefetch(tables.weights, place)
 
 
 @inline
@@ -103,7 +118,8 @@ def _answer(state: int, word: int, with_length: bool) -> int:
         memory[0], memory[1] = state, word
         return python.call(settings[_GENERAL_STEP], scratch, 2, 0)  # type: ignore[no-any-return]
     memory[0], after = address, memory[1:].view(np.int32)
-    score, matched, size = advance(tables, nodes[: 0 if number == BOS else n_nodes], number, after)
+    nodes = nodes[: 0 if number == BOS else n_nodes]
+    score, matched, size = _advance(tables, nodes, number, after, memory[_KEY_ENTRIES + 1 :])
     if number == EOS and settings[_RESTARTS]:
         after[0], size = BOS, int(len(tables.offsets) > 2 and _matters(tables, 0, BOS))
 

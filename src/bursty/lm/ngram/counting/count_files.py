@@ -16,7 +16,7 @@ from bursty.runtime.jit import kernel
 from bursty.runtime.outputs import PathLike
 from bursty.runtime.parallel_output import write_parts
 from bursty.runtime.workspace import Workspace, blocks_of
-from bursty.text.joining import Coded, formatted, joined
+from bursty.text.joining import formatted, joined
 from bursty.text.spans import BLANKS, Spans, split
 from bursty.text.store import frequent_ids
 from bursty.text.vocabulary import BOS, EOS, UNK, Vocabulary
@@ -33,13 +33,14 @@ def write_counts(
     """Shorter n-grams first. The words come in the order of their ids, which reading restores."""
     words = vocabulary.interner.spans()
 
-    def render(part: tuple[int, slice]) -> bytes:
+    def render(part: tuple[int, slice]) -> memoryview:
         level, nodes = part
         counts = ngrams.counts[level][nodes]
         rows = ngrams.trie.rows(level, nodes)[counts > 0]
-        space = Coded([" "], np.zeros(len(rows), np.int64)).spans()
-        cells = [cell for column in rows.T for cell in (words.pick(column), space)]
-        text = joined([*cells[:-1], formatted("\t%d\n", counts[counts > 0]).spans()])
+        cells: list[Spans | bytes] = [
+            cell for column in rows.T for cell in (words.pick(column), b" ")
+        ]
+        text = joined([*cells[:-1], formatted("\t%d\n", counts[counts > 0])])
         workspace.release()
         return text
 
