@@ -20,9 +20,11 @@ classification:
     - dcm-complement
     - dcm-hierarchical
     - dcm-discriminative
+    - dcm-mix
     - ngram
     - svm
-  baselines: [svm, dcm, multinomial-tuned, multinomial] # each model is tested against these
+    - svm-characters
+  baselines: [svm, svm-characters, dcm, multinomial-tuned, multinomial] # each model is tested against these
   rows: {} # your own, by name; docs/your-method.md
   sweeps:
     # The learning curve.
@@ -124,6 +126,7 @@ protocols:
     splits: 10
     test_share: 0.2
     folds: null # a number: stratified k-fold in place of random splits
+    without: [] # classifiers to leave out
   language-model:
     tokenizer: whitespace
     min_count: null # 2, or 1 for text whose rare words are already <unk>
@@ -132,13 +135,15 @@ protocols:
 corpora:
   20news:
     task: classification
-    protocol: &madsen {tokenizer: letters, min_count: 2, min_length: 2, stop_words: english}
+    protocol:
+      <<: &madsen {tokenizer: letters, min_count: 2, min_length: 2, stop_words: english}
+      without: [svm-characters] # it would take longer on these ten splits than the rest of the run
     loader: newsgroups
     url: http://qwone.com/~jason/20Newsgroups/20news-18828.tar.gz
     sha256: 6e6180c3fa611ea348838b871734a3841339efb58bc697b91fc145dc0532651a
   industry-sector:
     task: classification
-    protocol: {<<: *madsen, test_share: 0.5}
+    protocol: {<<: *madsen, test_share: 0.5, without: [svm-characters]}
     loader: industry-sector
     # The address is unconfirmed and no digest is known, so a copy is checked by its shape.
     # Editions differ, so each figure may be 5% off.

@@ -24,11 +24,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from benchmarks.measure import in_turn
-from benchmarks.rival_classifiers import RIVALS, FastText, character_svm, spaced, word_svm
+from benchmarks.rival_classifiers import RIVALS, FastText, spaced, word_svm
 from bursty import TextClassifier
 from bursty.evaluation.metrics import summarize
 from bursty.records.document import Reading
 from bursty.records.readers import read_documents
+from bursty.studies.baselines import character_svm
 
 # Documents times classes, beyond which a dense table of classes by features takes many gigabytes.
 _MOST_FOR_DENSE = 5e6

@@ -7,29 +7,24 @@ from typing import Any, Self
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from bursty.runtime.parallel import thread_count
-
-_WORDS = {"ngram_range": (1, 2), "token_pattern": r"\w+|[^\w\s]"}
+from bursty.studies.baselines import WORDS_AND_PAIRS, character_svm
 
 
 def word_svm() -> Any:
-    return make_pipeline(TfidfVectorizer(sublinear_tf=True, **_WORDS), LinearSVC(random_state=0))
-
-
-def character_svm() -> Any:
-    words = TfidfVectorizer(sublinear_tf=True, **_WORDS)
-    characters = TfidfVectorizer(sublinear_tf=True, analyzer="char", ngram_range=(1, 5))
-    return make_pipeline(make_union(words, characters), LinearSVC(random_state=0))
+    return make_pipeline(
+        TfidfVectorizer(sublinear_tf=True, **WORDS_AND_PAIRS), LinearSVC(random_state=0)
+    )
 
 
 class NBSVM:
     """Wang and Manning (2012), with logistic regression, each class against the rest."""
 
     def fit(self, texts: Sequence[str], labels: Sequence[str]) -> Self:
-        self.vectorizer = CountVectorizer(binary=True, **_WORDS)
+        self.vectorizer = CountVectorizer(binary=True, **WORDS_AND_PAIRS)
         counts = self.vectorizer.fit_transform(texts)
         self.classes = np.unique(labels)
         weights, self.bias = [], []
@@ -77,7 +72,7 @@ class FastText:
 
 def spaced(texts: Sequence[str]) -> list[str]:
     """In lower case, on one line, with punctuation set apart: fastText has no tokenizer."""
-    split = CountVectorizer(token_pattern=_WORDS["token_pattern"]).build_analyzer()
+    split = CountVectorizer(token_pattern=WORDS_AND_PAIRS["token_pattern"]).build_analyzer()
     return [" ".join(split(text)) for text in texts]
 
 

@@ -19,6 +19,7 @@ tables:
       sd: 0.001
       low: 0.003
       high: 0.003
+      micro_f1: 0.002
       # One document of a rare class moves this.
       macro_f1: 0.02
       log_loss: 0.005

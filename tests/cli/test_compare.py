@@ -11,6 +11,7 @@ import pytest
 
 from bursty.pipeline.location import ROOT
 from bursty.tables import read_table
+from tests.documents.samples import multi_label_texts
 from tests.pipeline.running import write_topics
 
 
@@ -103,3 +104,19 @@ def test_refusals_write_nothing(bursty, tmp_path, monkeypatch, arguments, messag
     done = bursty(*arguments.split())
     assert done.status == 1 and message in done.err
     assert set(tmp_path.rglob("*")) == before
+
+
+def test_classify_compare_takes_several_labels_to_a_document(bursty, write, tmp_path):
+    texts, labels = multi_label_texts(0)
+    rows = (f"{text},{'|'.join(own)}\n" for text, own in zip(texts, labels, strict=True))
+    data = write("tags.csv", "text,label\n" + "".join(rows))
+    models = ["dcm-mix", "multinomial", "ngram", "svm-characters"]
+    done = bursty(
+        *("classify", "compare", data, "-o", tmp_path / "study", "--label-separator", "|"),
+        *("--splits", 2, "--models", *models),
+    )
+    assert done.status == 0, done.err
+    assert "micro-F1" in done.out
+    table = read_table(tmp_path / "study/results/tables/accuracy.csv")
+    assert table["model"].tolist() == models
+    assert (table["micro_f1"] > 0.85).all() and (table["accuracy"] <= table["micro_f1"]).all()

@@ -43,3 +43,10 @@ def topical_texts(sizes, strength, seed=0, length=10):
         generator.random(shape) < strength, own, generator.integers(len(words), size=shape)
     )
     return [" ".join(row) for row in words[chosen]], labels
+
+
+def multi_label_texts(seed):
+    (first, a), (second, b) = (topical_texts((100,) * 4, 0.7, 2 * seed + i) for i in (0, 1))
+    order = np.random.default_rng(seed).permutation(len(b))
+    texts = [f"{one} {second[i]}" for one, i in zip(first, order, strict=True)]
+    return texts, [sorted({"wxyz"[i], "wxyz"[j]}) for i, j in zip(a, b[order], strict=True)]

@@ -18,7 +18,7 @@ from bursty.evaluation.metrics import calibration_error
 from bursty.text.alphabets import raw_alphabet
 from bursty.text.feature_counts import count_features
 from bursty.text.features import WORDS, encoded, text_starts
-from tests.documents.samples import texts_and_labels, topical_texts
+from tests.documents.samples import multi_label_texts, texts_and_labels, topical_texts
 
 ODD = [
     "Don't  STOP!\n😀👍🏽 x",
@@ -184,13 +184,6 @@ def test_the_options_that_choose_words_apply():
     assert words(tokenizer="whitespace") == {"Pear,", "ok", "rare"}
     assert words(min_count=2) == {"pear", "ok"}
     assert words(min_length=3, stop_words=["PEAR"]) == {"rare"}
-
-
-def multi_label_texts(seed):
-    (first, a), (second, b) = (topical_texts((100,) * 4, 0.7, 2 * seed + i) for i in (0, 1))
-    order = np.random.default_rng(seed).permutation(len(b))
-    texts = [f"{one} {second[i]}" for one, i in zip(first, order, strict=True)]
-    return texts, [sorted({"wxyz"[i], "wxyz"[j]}) for i, j in zip(a, b[order], strict=True)]
 
 
 def test_several_labels_come_back_in_the_form_they_were_given(tmp_path):

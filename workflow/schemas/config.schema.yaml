@@ -185,6 +185,7 @@ properties:
           splits: {type: [integer, string], minimum: 1, pattern: ^fixed$}
           test_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
           folds: {type: [integer, "null"], minimum: 2}
+          without: {<<: *names, minItems: 0}
       language-model:
         type: object
         additionalProperties: false

@@ -18,6 +18,7 @@ from bursty.cli.printing import print_now
 from bursty.documents.classifiers.registry import CLASSIFIER_NAMES
 from bursty.report.catalogue import PAGE, SUMMARY
 from bursty.runtime.errors import BurstyError, NeedsSetting, log
+from bursty.studies.rows import BASELINES
 from bursty.text.tokenizers import TOKENIZERS
 
 
@@ -85,7 +86,8 @@ def add_classify_compare(commands: Commands) -> None:
         "--models",
         nargs="+",
         metavar="NAME",
-        help=f"only these of {', '.join(CLASSIFIER_NAMES)}; or your own, as mine.py:make",
+        help=f"only these of {', '.join([*CLASSIFIER_NAMES, *BASELINES])}; "
+        "or your own, as mine.py:make",
     )
     _add_row_options(parser, "predictions", "dcm:smoothing=0.01,0.1,1")
     parser.add_argument("--tokenizer", choices=TOKENIZERS, help="(default: words)")

@@ -39,7 +39,7 @@ def _user_documents(
 
     read = read_documents if labelled else stream_documents
     reading = corpus.reading._replace(
-        needs_labels=labelled, keeps_records=bool(corpus.group_column)
+        needs_labels=labelled, several_labels=labelled, keeps_records=bool(corpus.group_column)
     )
     held_out = ["valid"] * len(corpus.valid) + ["test"] * len(corpus.test)
     splits = ["train" if held_out else None] * (len(paths) - len(held_out)) + held_out

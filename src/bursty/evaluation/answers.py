@@ -15,7 +15,11 @@ _KIND = "answers"
 
 
 class Answers(NamedTuple):
-    """Those of one fold. Classes are given by their numbers."""
+    """Those of one fold. Classes are given by their numbers.
+
+    With several labels to a document, `labels` and `predicted` are masks of [documents, labels],
+    and the rest is empty.
+    """
 
     labels: Array
     predicted: Array

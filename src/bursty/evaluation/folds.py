@@ -1,6 +1,6 @@
 """A labelled corpus as counts, with its divisions into training and test documents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -44,6 +44,8 @@ class Folds:
     min_count: int
     scheme: str
     """How the corpus was divided, in words: `its own split`, `10 random splits`."""
+    members: Array = field(default_factory=lambda: np.zeros((0, 0), bool))
+    """[documents, labels]: which labels each has. Empty unless a document has several."""
 
     @property
     def n_folds(self) -> int:
@@ -88,7 +90,8 @@ class Folds:
             name: getattr(self, name) for name in ("words", "classes", "min_count", "scheme")
         }
         arrays = {name: getattr(self.counts, name) for name in ("data", "indices", "indptr")}
-        arrays |= {name: getattr(self, name) for name in ("labels", "tested", "trained", "kept")}
+        for name in "labels", "tested", "trained", "kept", "members":
+            arrays[name] = getattr(self, name)
         storage.save(path, _KIND, settings, arrays)
 
     @classmethod

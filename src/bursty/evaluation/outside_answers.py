@@ -51,6 +51,11 @@ class _Record(NamedTuple):
 
 
 def read_predictions(path: PathLike, folds: Folds, ids: Sequence[str]) -> list[Answers]:
+    if folds.members.size:
+        raise BurstyError(
+            f"{path}: predictions from a file have one class to a document, and this corpus has "
+            "several labels; give the classifier as a function instead, like mine.py:make"
+        )
     tested = [np.flatnonzero(side) for side in folds.tested]
     by_fold = _aligned(path, [[ids[document] for document in side.tolist()] for side in tested])
     names = [_PROBABILITY + name for name in folds.classes]

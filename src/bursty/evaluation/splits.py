@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bursty.documents.classifiers.targets import label_sets
 from bursty.documents.splitting import Strata
 from bursty.evaluation.folds import Folds
 from bursty.evaluation.metadata import Metadata
@@ -112,7 +113,10 @@ def make_folds(
                 "and the protocol's tokenizer, min_count, min_length and stop_words"
             )
     words = store.vocabulary.words
-    return Folds(counts, words, labels, classes, tested, trained, kept, min_count, scheme)
+    members = np.zeros((0, 0), bool)
+    if metadata.label_sets:
+        members = label_sets(metadata.label_sets, len(labels))[1].toarray() > 0
+    return Folds(counts, words, labels, classes, tested, trained, kept, min_count, scheme, members)
 
 
 def _divide(random: RandomSplits | KFold, labels: Array, originals: Array) -> Array:

@@ -15,7 +15,7 @@ import yaml
 from bursty.documents.classifiers.registry import CLASSIFIER_NAMES
 from bursty.runtime.errors import BurstyError
 from bursty.studies.lm_kinds import KIND_OF, KINDS
-from bursty.studies.rows import SIZE
+from bursty.studies.rows import BASELINES, SIZE
 
 Config: TypeAlias = dict[str, Any]
 
@@ -87,11 +87,14 @@ def load_config(root: Path, given: Mapping[str, Any]) -> Config:
     for name in config["burstiness"]["words"]:
         _check_names(f"burstiness.words.{name}", [name], config["corpora"])
     for section, key, ours in (
-        ("classification", "models", CLASSIFIER_NAMES),
+        ("classification", "models", (*CLASSIFIER_NAMES, *BASELINES)),
         ("language_models", "methods", tuple(KIND_OF)),
     ):
         _name_rows(config[section], section, key, ours)
         _check_sweeps(config, given, section, key, ours)
+    known = [*CLASSIFIER_NAMES, *BASELINES, *config["classification"]["rows"]]
+    for name in config["run_on"]:
+        _check_names("without", protocol_of(config, name).get("without", []), known)
     lms = config["language_models"]
     models = (lms["rows"].get(name, {"model": name}).get("model") for name in lms["methods"])
     if set(models).isdisjoint(KINDS["ngram"].methods):

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from bursty.corpora.transfer import file_digest
 from bursty.documents.classifiers.registry import CLASSIFIER_NAMES
 from bursty.pipeline.code_hash import code_hash, module_file, own_code
-from bursty.pipeline.config import Config, is_from_file, is_outside, lm_methods
+from bursty.pipeline.config import Config, is_from_file, is_outside, lm_methods, protocol_of
 from bursty.runtime.errors import BurstyError
 from bursty.studies.lm_kinds import KIND_OF
-from bursty.studies.rows import SIZE, Row
+from bursty.studies.rows import BASELINES, SIZE, Row
 
 _own_code, _file_digest = cache(own_code), cache(file_digest)
 
@@ -44,6 +44,7 @@ class Plan:
         self._section, self._corpora, self._bases = section, corpora, bases
         self._study, self._seed = config[section], config["seed"]
         self._entries = self._study["rows"]
+        self._left_out = {name: protocol_of(config, name).get("without", []) for name in corpora}
         self.names, ours = self._study.get("models"), CLASSIFIER_NAMES
         if section != "classification":
             self.names, ours = lm_methods(config), tuple(KIND_OF)
@@ -92,11 +93,12 @@ class Plan:
         }
 
     def _runs_on(self, name: str, corpus: str) -> bool:
-        return corpus in self._entries.get(name, {}).get("corpora", [corpus])
+        wanted = corpus in self._entries.get(name, {}).get("corpora", [corpus])
+        return wanted and name not in self._left_out[corpus]
 
     def _row(self, name: str) -> Row:
         entry = self._entries.get(name, {"model": name})
-        row = Row(entry["model"], entry.get("parameters", {}))
+        row = Row(BASELINES.get(entry["model"], entry["model"]), entry.get("parameters", {}))
         if not is_outside(row.model, self._section):
             return row
         source, _, function = row.model.rpartition(":")

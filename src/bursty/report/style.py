@@ -40,6 +40,8 @@ _METHODS = {
     "dcm-complement": (INDIGO, "v"),
     "dcm-hierarchical": (GREEN, "^"),
     "dcm-discriminative": (VERMILION, "D"),
+    "dcm-mix": (VERMILION, "*"),
+    "svm-characters": (GREY, "X"),
     "ngram": (PINK, "P"),
     "svm": (BLACK, "X"),
     "edcm-mixture": (SKY, "D"),

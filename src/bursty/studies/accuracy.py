@@ -14,7 +14,7 @@ from bursty.runtime.arrays import Array
 from bursty.studies.rows import SIZE
 
 Rows = Iterator[tuple[Any, ...]]
-_MEANS = "accuracy sd macro_f1 log_loss calibration_error folds low high"
+_MEANS = "accuracy sd macro_f1 log_loss calibration_error micro_f1 folds low high"
 
 
 class Comparison(NamedTuple):
@@ -33,7 +33,7 @@ def accuracy_tables(
 ) -> dict[str, pd.DataFrame]:
     layouts = {
         "accuracy": (_means, _MEANS),
-        "accuracy_folds": (_by_fold, "fold accuracy macro_f1 log_loss calibration_error"),
+        "accuracy_folds": (_by_fold, "fold accuracy macro_f1 log_loss calibration_error micro_f1"),
         "accuracy_by_length": (_by_length, "words accuracy sd"),
         "calibration": (_calibration, "bin confidence accuracy documents"),
         "confusion": (_confusion, "true predicted documents"),
@@ -50,6 +50,9 @@ def accuracy_tables(
         )
         for name, (rows, columns) in layouts.items()
     }
+    if not any(comparison.folds.members.size for comparison in comparisons.values()):
+        for name in "accuracy", "accuracy_folds":
+            del tables[name]["micro_f1"]
     tables["significance"] = pd.DataFrame(
         [
             (corpus, *row)
@@ -66,7 +69,10 @@ def sweep_row(point: Mapping[str, Any], folds: Folds, answers: Sequence[Answers]
     (means,) = _means(Comparison(folds, {}), answers)
     size = point["value"] if point["parameter"] == SIZE else 1
     trained = np.mean([folds.training_size(number, size) for number in range(folds.n_folds)])
-    return {**point, **dict(zip(_MEANS.split(), means, strict=True)), "train_documents": trained}
+    cells = dict(zip(_MEANS.split(), means, strict=True))
+    if not folds.members.size:
+        del cells["micro_f1"]
+    return {**point, **cells, "train_documents": trained}
 
 
 def _by_fold(_: Comparison, answers: Sequence[Answers]) -> Rows:
@@ -75,8 +81,13 @@ def _by_fold(_: Comparison, answers: Sequence[Answers]) -> Rows:
             measure(fold.labels, fold.log_probabilities) if fold.log_probabilities.size else np.nan
             for measure in (metrics.log_loss, metrics.calibration_error)
         )
-        macro_f1 = metrics.macro_f1(fold.labels, fold.predicted)
-        yield number, _right(fold).mean(), macro_f1, *of_probabilities
+        accuracy = _right(fold).mean()
+        if fold.labels.ndim == 1:
+            macro_f1, micro_f1 = metrics.macro_f1(fold.labels, fold.predicted), accuracy
+        else:
+            summary = metrics.summarize_sets(fold.labels, fold.predicted)
+            macro_f1, micro_f1 = summary["macro_f1"], summary["micro_f1"]
+        yield number, accuracy, macro_f1, *of_probabilities, micro_f1
 
 
 def _means(comparison: Comparison, answers: Sequence[Answers]) -> Rows:
@@ -108,6 +119,8 @@ def _calibration(_: Comparison, answers: Sequence[Answers]) -> Rows:
 
 
 def _confusion(comparison: Comparison, answers: Sequence[Answers]) -> Rows:
+    if comparison.folds.members.size:
+        return
     classes = comparison.folds.classes
     pairs = np.concatenate([fold.labels * len(classes) + fold.predicted for fold in answers])
     for pair, documents in zip(*np.unique(pairs, return_counts=True), strict=True):
@@ -141,7 +154,7 @@ def _test(
 
 
 def _right(fold: Answers) -> Array:
-    return np.asarray(fold.predicted == fold.labels)
+    return np.asarray((fold.predicted == fold.labels).reshape(len(fold.labels), -1).all(axis=1))
 
 
 def _sd(values: Array) -> float:

@@ -35,12 +35,12 @@ class Labelled(NamedTuple):
 def fit_folds(
     row: Row, corpus: Labelled, numbers: Iterable[int], folder: PathLike
 ) -> list[Answers]:
-    """Fit and test on the folds `numbers`. Our own classifiers are saved in `folder`."""
+    """Fit and test on the folds `numbers`. Our single-label classifiers are saved in `folder`."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     answers = []
     for number in numbers:
         classifier, answer = fit_fold(row, corpus, number)
-        if row.is_ours and not row.is_point:
+        if row.is_ours and not row.is_point and classifier is not None:
             save_classifier(classifier, Path(folder, f"fold-{number}.model"))
         answers.append(answer)
     return answers
@@ -52,6 +52,11 @@ def fit_fold(row: Row, corpus: Labelled, number: int) -> tuple[Any, Answers]:
     # A user's model gets the classes' names, which it may have a use for.
     labels = fold.train_labels if row.is_ours else np.array(classes)[fold.train_labels]
     classifier = make_estimator(row)
+    if (members := corpus.folds.members).size:
+        from bursty.studies.several_labels import predict_labels
+
+        said = predict_labels(row, classifier, next(inputs), members[fold.train], next(inputs))
+        return None, Answers(members[fold.test], said, np.empty((len(said), 0)), np.empty((0, 0)))
     classifier.fit(next(inputs), labels)
 
     def numbered(answers: Any) -> Array:

@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple
 from bursty.documents.classifiers.registry import CLASSIFIER_MODULES, SEQUENCE_CLASSIFIERS
 from bursty.runtime.errors import BurstyError, NeedsSetting, log
 
+BASELINES = {"svm-characters": "bursty.studies.baselines:character_svm"}
+"""Rows that come with the study, but are made by a factory, as a user's are."""
 SIZE = "size"
 """What a sweep over the share of the training data calls its parameter."""
 

@@ -233,6 +233,11 @@ class TextClassifier(StringClassifier):
         scores, wordless = self._model.scores(texts)
         return scores if self._shifts is None else scores + self._shifts, wordless
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in self.__dict__
 

@@ -25,8 +25,9 @@ def draw_accuracy(table: pd.DataFrame) -> Figure:
 
 
 def show_accuracy(table: pd.DataFrame) -> pd.DataFrame:
-    shown = table[["corpus", "model", "accuracy", "sd", "macro_f1", "log_loss"]]
-    shown = shown.rename(columns={"macro_f1": "macro-F1", "log_loss": "log-loss"})
+    titles = {"micro_f1": "micro-F1", "macro_f1": "macro-F1", "log_loss": "log-loss"}
+    shown = table.reindex(columns=["corpus", "model", "accuracy", "sd", *titles])
+    shown = shown.rename(columns=titles)
     return shown.dropna(axis="columns", how="all")
 
 
@@ -39,7 +40,11 @@ def rank_accuracy(tables: Tables) -> Ranking:
         "macro-F1": [number(100 * value, 1) for value in first["macro_f1"]],
     }
     values = 100 * by_corpus(table, "model", "accuracy")
-    ranking = Ranking("Test accuracy (%)", values, 1, details=details)
+    legend = "Test accuracy (%)"
+    if "micro_f1" in table:
+        legend += ", with all of a document's labels right"
+        details["micro-F1"] = [number(100 * value, 1) for value in first["micro_f1"]]
+    ranking = Ranking(legend, values, 1, details=details)
     if "significance" not in tables:
         return ranking
     tests = _against_main_baseline(tables["significance"])
@@ -132,7 +137,7 @@ def _against_svm(accuracy: pd.DataFrame, tests: pd.DataFrame | None) -> Iterator
         (row["corpus"], frozenset([row["model"], row["baseline"]])): row["p_holm"]
         for row in ([] if tests is None else tests.to_dict("records"))
     }
-    for model in ("dcm", "dcm-discriminative"):
+    for model in ("dcm", "dcm-discriminative", "dcm-mix"):
         if model not in points or "svm" not in points:
             continue
         margins = []
