@@ -90,3 +90,8 @@ def test_a_key_may_override_a_merged_one():
 )
 def test_there_is_a_baseline_among_the_methods(section, given, expected):
     assert load_config(ROOT, {section: given})[section].items() >= expected.items()
+
+
+def test_a_classifier_to_leave_out_must_exist():
+    with pytest.raises(BurstyError, match="did you mean 'svm-characters'"):
+        load_config(ROOT, {"corpora": {"r8": {"protocol": {"without": ["svm-character"]}}}})

@@ -93,8 +93,9 @@ def load_config(root: Path, given: Mapping[str, Any]) -> Config:
         _name_rows(config[section], section, key, ours)
         _check_sweeps(config, given, section, key, ours)
     known = [*CLASSIFIER_NAMES, *BASELINES, *config["classification"]["rows"]]
-    for name in config["run_on"]:
-        _check_names("without", protocol_of(config, name).get("without", []), known)
+    own = [entry.get("protocol", {}) for entry in config["corpora"].values()]
+    for protocol in config["protocols"]["classification"], *own:
+        _check_names("without", protocol.get("without", []), known)
     lms = config["language_models"]
     models = (lms["rows"].get(name, {"model": name}).get("model") for name in lms["methods"])
     if set(models).isdisjoint(KINDS["ngram"].methods):
