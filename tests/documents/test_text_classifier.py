@@ -80,5 +80,7 @@ def test_settings_from_numpy_or_a_set_are_saved(tmp_path):
 def test_what_would_be_misread_or_ignored_is_refused():
     with pytest.raises(BurstyError, match="give a list"):
         TextClassifier().fit({"1": "x", "2": "y"}, ["a", "b"])
+    with pytest.raises(BurstyError, match="put a Vectorizer in a pipeline"):
+        TextClassifier(tokenizer=str.split).fit(*texts_and_labels())
     with pytest.raises(BurstyError, match="not in `parameters`"):
         TextClassifier("ngram", {"tokenizer": "characters"}).fit(*texts_and_labels())

@@ -95,8 +95,11 @@ def test_a_vectorizers_other_settings():
     assert sorted(names) == ["cat sat", "the mat"]
     names = Vectorizer("characters", ngram_range=(3, 3)).fit(["a bc"]).get_feature_names_out()
     assert sorted(names) == [" bc", "a b"]
-    assert Vectorizer(lambda text: text.split(",")).fit_transform(["New York,<s>"]).shape == (1, 2)
+    assert Vectorizer(lambda text: text.split(",")).fit_transform(["New York,Paris"]).shape == (
+        1,
+        2,
+    )
     with pytest.raises(BurstyError, match="ngram_range"):
         Vectorizer(ngram_range=(2, 1)).fit(TEXTS)
-    with pytest.raises(BurstyError, match="a list of tokens"):
+    with pytest.raises(BurstyError, match="a list of str"):
         Vectorizer(str.lower).fit(TEXTS)

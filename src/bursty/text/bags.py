@@ -9,6 +9,7 @@ from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.jit import kernel
 from bursty.text.store import TokenStore, tokenize
+from bursty.text.tokenizers import for_word_lists
 from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 
 NO_WORD_LEFT = (
@@ -60,7 +61,7 @@ def stop_list(stop_words: str | Iterable[str] | None, tokenizer: str) -> str | I
     """A list of stop words, as the tokenizer spells them."""
     if stop_words is None or isinstance(stop_words, str):
         return stop_words
-    return tokenize(stop_words, tokenizer).vocabulary.words
+    return tokenize(stop_words, for_word_lists(tokenizer)).vocabulary.words
 
 
 def choose_columns(

@@ -13,16 +13,17 @@ from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError, check_whole
 from bursty.text import phrases
 from bursty.text.bags import NO_WORD_LEFT, choose_columns, count_matrix, stop_list
-from bursty.text.guard import checked_texts, plain_texts
+from bursty.text.guard import checked_texts
+from bursty.text.own_tokenizers import Function
 from bursty.text.store import TokenStore, tokenize
-from bursty.text.tokenizers import SPACE, join_tokens
-from bursty.text.vocabulary import FIRST_WORD, MARKERS, Vocabulary
+from bursty.text.tokenizers import join_tokens
+from bursty.text.vocabulary import FIRST_WORD, Vocabulary
 
 
 class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Count the words of each document, or its n-grams of the lengths in `ngram_range`.
 
-    `tokenizer` is a name, or a function from a text to its tokens. Keeps the words that occur
+    `tokenizer` is a name, or a function from a line to its tokens. Keeps the words that occur
     `min_count` times in the training documents, have `min_length` characters and are not among
     `stop_words` (a list, or "english" for scikit-learn's). As in scikit-learn, n-grams run over
     the stop words and short words that were dropped.
@@ -100,11 +101,10 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def tokenizer_name(self) -> str:
-        return "verbatim" if callable(self.tokenizer) else self.tokenizer
+        """As a TokenStore holds it."""
+        return Function(self.tokenizer) if callable(self.tokenizer) else self.tokenizer
 
     def _tokenize(self, X: Iterable[str], vocabulary: Vocabulary | None) -> TokenStore:
-        if callable(self.tokenizer):
-            X = [_spaced(self.tokenizer(text)) for text in plain_texts(X)]
         return tokenize(checked_texts(X), self.tokenizer_name, vocabulary)
 
     def _choose(self, store: TokenStore, min_count: int) -> Array:
@@ -129,12 +129,3 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
         return tags
-
-
-def _spaced(tokens: Iterable[str]) -> str:
-    """A line that the tokenizer `verbatim` splits into `tokens`, even if they hold spaces."""
-    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
-        raise BurstyError(f"the tokenizer must return a list of tokens, not {tokens!r:.40}")
-    spelt = (SPACE.join(str(token).split()) for token in tokens)
-    # A token spelt as a marker is an ordinary word here.
-    return " ".join(SPACE + token if token in MARKERS else token for token in spelt)

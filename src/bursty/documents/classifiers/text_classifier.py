@@ -30,6 +30,7 @@ from bursty.runtime.errors import BurstyError, log
 from bursty.runtime.outputs import PathLike
 from bursty.text.guard import as_documents, checked_texts, is_plain, plain_texts
 from bursty.text.sources import with_columns
+from bursty.text.tokenizers import TOKENIZERS
 from bursty.text.vectorizer import Vectorizer
 
 KIND = "classifier"
@@ -356,6 +357,11 @@ class TextClassifier(StringClassifier):
         if misplaced := [name for name in TEXT_SETTINGS if name in parameters]:
             raise BurstyError(
                 f"give `{misplaced[0]}` to TextClassifier itself, not in `parameters`"
+            )
+        if self.tokenizer is not None and self.tokenizer not in TOKENIZERS:
+            raise BurstyError(
+                f"no tokenizer is called {self.tokenizer!r:.60}; choose from "
+                f"{', '.join(TOKENIZERS)}. For a function, put a Vectorizer in a pipeline"
             )
         named = isinstance(self.model, str)
         estimator: Classifier = make_classifier(str(self.model)) if named else clone(self.model)
