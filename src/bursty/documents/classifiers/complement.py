@@ -4,18 +4,17 @@ import numpy as np
 from sklearn.naive_bayes import ComplementNB
 
 from bursty.documents.classifiers.base import LinearClassifier, check_smoothing
-from bursty.documents.classifiers.counting import CountingClassifier, from_totals
+from bursty.documents.classifiers.counting import CountingClassifier, log_shares
 from bursty.documents.classifiers.tfidf import unit_tfidf
 from bursty.documents.counts import Counts, document_frequencies
 from bursty.runtime.arrays import Array
 
 
 class ComplementClassifier(CountingClassifier):
-    """`complement`: the class whose complement fits worst. It is scikit-learn's ComplementNB."""
+    """`complement`: the class whose complement fits worst, as in scikit-learn's ComplementNB."""
 
     def _estimate(self) -> None:
-        model = from_totals(ComplementNB(alpha=self.pseudocount), self.totals_)
-        self.weights_ = np.asfortranarray(model.feature_log_prob_)
+        self.weights_ = -log_shares(self.totals_.sum(axis=0) - self.totals_, self.pseudocount)
         self.bias_ = np.zeros(len(self.classes_))
 
 

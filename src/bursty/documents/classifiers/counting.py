@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
 from bursty.documents.classifiers.base import LinearClassifier, check_smoothing, checked_weights
 from bursty.documents.counts import Counts, class_totals, with_values
@@ -58,6 +57,8 @@ class CountingClassifier(LinearClassifier):
         return self
 
 
-def from_totals(model: Any, totals: Array) -> Any:
-    """One of scikit-learn's naive Bayes models, fitted on each class's totals as one document."""
-    return model.fit(sparse.csr_array(totals), np.arange(len(totals)))
+def log_shares(totals: Array, pseudocount: float) -> Array:
+    """The logarithm of each word's smoothed share of its row."""
+    shares = np.add(totals, pseudocount, order="F")
+    shares /= (totals.sum(axis=1) + pseudocount * totals.shape[1])[:, None]
+    return np.asarray(np.log(shares, out=shares))

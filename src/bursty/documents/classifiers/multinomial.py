@@ -3,21 +3,19 @@
 from collections.abc import Iterator
 
 import numpy as np
-from sklearn.naive_bayes import MultinomialNB
 
 from bursty.documents.classifiers.base import LinearClassifier, log_priors
-from bursty.documents.classifiers.counting import CountingClassifier, from_totals
+from bursty.documents.classifiers.counting import CountingClassifier, log_shares
 from bursty.documents.classifiers.tuning import check_candidates, grid_search
 from bursty.documents.counts import Counts, class_totals, used_columns
 from bursty.runtime.arrays import Array
 
 
 class MultinomialClassifier(CountingClassifier):
-    """`multinomial`: scikit-learn's MultinomialNB, with add-one smoothing by default."""
+    """`multinomial`: equal to scikit-learn's MultinomialNB, with add-one smoothing by default."""
 
     def _estimate(self) -> None:
-        model = from_totals(MultinomialNB(alpha=self.pseudocount), self.totals_)
-        self.weights_ = np.asfortranarray(model.feature_log_prob_)
+        self.weights_ = log_shares(self.totals_, self.pseudocount)
         # A class of which no batch has had a document yet is never the answer.
         with np.errstate(divide="ignore"):
             self.bias_ = np.log(self.sizes_) - np.log(self.sizes_.sum())
@@ -45,7 +43,7 @@ class TunedMultinomialClassifier(LinearClassifier):
         self.weights_, self.bias_ = model.weights_, model.bias_
 
     def _trial(self, counts: Counts, labels: Array, held: Counts) -> Iterator[Array]:
-        """Scores by pseudocount. MultinomialNB would count again for each."""
+        """Scores by pseudocount. A new fit would count again for each."""
         tested, words = used_columns(held)
         totals = class_totals(counts[:, words], labels, len(self.classes_)).T.copy()
         sizes = np.bincount(labels, counts.sum(axis=1))
