@@ -12,7 +12,7 @@ def spelt(value: object) -> str:
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
-def draw_curves(
+def sweep_figure(
     table: pd.DataFrame, model: str, measure: tuple[str, str], size: tuple[str, str]
 ) -> Figure:
     """A panel for each corpus and parameter. `measure` and `size` are a column and its label."""

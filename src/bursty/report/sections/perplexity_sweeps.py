@@ -4,13 +4,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bursty.report.blocks import Section, Table, Tables
-from bursty.report.curves import draw_curves, spelt
+from bursty.report.curves import spelt, sweep_figure
 from bursty.report.layout import named
 from bursty.report.typeset import number
 
 
 def draw_perplexity_sweep(table: pd.DataFrame) -> Figure:
-    return draw_curves(
+    return sweep_figure(
         table,
         "method",
         ("perplexity", "Perplexity (per token)"),

@@ -6,14 +6,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bursty.report.blocks import Section, Table, Tables, listing
-from bursty.report.curves import draw_curves, spelt
+from bursty.report.curves import spelt, sweep_figure
 from bursty.report.layout import named
 from bursty.report.typeset import number
 from bursty.studies.rows import SIZE
 
 
 def draw_sweep(table: pd.DataFrame) -> Figure:
-    return draw_curves(
+    return sweep_figure(
         table,
         "model",
         ("accuracy", "Accuracy (share of documents)"),
