@@ -80,7 +80,7 @@ burstiness:
   sample_length: 80 # words drawn from the urn
 
 clustering:
-  methods: [edcm-mixture, multinomial-mixture, spherical-k-means]
+  methods: [neighbourhood-mixture, edcm-mixture, multinomial-mixture, spherical-k-means, lsa-k-means]
   runs: 3
 
 similarity:

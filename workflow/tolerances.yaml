@@ -36,7 +36,8 @@ tables:
   replication: {columns: {measured: 0.004}, ignore: [status, note]}
   # Annealing can turn one rounding error into other clusters.
   clustering: {columns: {nmi: 0.04, lowest: 0.06, highest: 0.06}}
-  similarity: {columns: {precision: 0.001, difference: 0.001, low: 0.001, high: 0.001}}
+  # Word vectors are learnt in single precision, which rounds differently between processors.
+  similarity: {columns: {precision: 0.003, difference: 0.003, low: 0.003, high: 0.003}}
   # One rounding error can give the adaptive model another tree of words.
   adaptive: {relative: 0.02}
   perplexity: {rows: {adaptive*: 0.02}}

@@ -59,7 +59,42 @@ def test_clusters_recover_the_classes(bursty, posts, tmp_path):
     written = read_table(tmp_path / "clusters.csv")
     assert written.groupby("label")["cluster"].nunique().to_dict() == {"007": 1, "NA": 1}
     compared = json.loads(bursty("cluster", posts, "--compare", "--json").out)["methods"]
-    assert [row["nmi"] for row in compared] == [1, 1, 1]
+    assert [row["nmi"] for row in compared] == [1] * len(clustering.METHODS)
+
+
+def test_a_number_of_clusters_is_chosen_and_each_has_a_typical_document(bursty, tmp_path):
+    lines = ["pear plum", "pear plum fig", "plum fig", "saw nail", "saw nail axe", "nail axe"]
+    (tmp_path / "in.txt").write_text("\n".join(lines))
+    assert "2 clusters (a number chosen" in bursty("cluster", tmp_path / "in.txt").out
+    rows = json.loads(bursty("cluster", tmp_path / "in.txt", "--json").out)["clusters"]
+    described = {row["words"].split()[0]: row["text"] for row in rows}
+    assert described == {"plum": "pear plum fig", "nail": "saw nail axe"}
+
+
+def test_neighbours_are_added_to_the_records(bursty, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.csv").write_text("id,text\na,pear plum\nb,!\nc,saw\nd,plum pear\n")
+    assert not bursty("similar", "in.csv", "--top", 1, "-o", "out.jsonl").out
+    rows = list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines()))
+    assert rows[0] == {"id": "a", "text": "pear plum", "neighbour_1": "in.csv:5", "similarity_1": 1}
+    assert rows[1] == {"id": "b", "text": "!", "neighbour_1": None, "similarity_1": None}
+    (tmp_path / "asked.csv").write_text("id,text\nq,saw\n")
+    bursty("similar", "in.csv", "--queries", "asked.csv", "--top", 1, "-o", "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("q,saw,in.csv:4,")
+
+
+@pytest.mark.parametrize(
+    ("lines", "query"),
+    [(["今天天气很好", "这本书很好看"], "好看的书"), (["วันนี้อากาศดี", "ฉันชอบหนังสือ"], "หนังสือดี")],
+)
+def test_scripts_without_spaces_need_no_option(bursty, tmp_path, lines, query):
+    (tmp_path / "in.txt").write_text("\n".join(lines), "utf-8")
+    result = bursty("similar", tmp_path / "in.txt", "--query", query, "--json")
+    assert json.loads(result.out)["neighbours"][0]["text"] == lines[1]
+
+
+def test_burstiness_opens_with_the_bursty_words(bursty, posts):
+    assert bursty("burstiness", posts).out.startswith("The most and least bursty words")
 
 
 def test_similar_documents_share_the_querys_class(bursty, posts):
@@ -73,13 +108,14 @@ def test_similar_documents_share_the_querys_class(bursty, posts):
 
 def test_precision_counts_a_class_of_thirty_as_29_neighbours(bursty, posts):
     rows = json.loads(bursty("similar", posts, "--compare", "--top", 59, "--json").out)["methods"]
-    assert [row["precision"] for row in rows] == pytest.approx([29 / 59] * 2)
+    assert [row["precision"] for row in rows] == pytest.approx([29 / 59] * len(similarity.METHODS))
 
 
 @pytest.mark.parametrize(
     ("text", "arguments", "message"),
     [
-        ("a b\nc\n", ["cluster"], "say how many clusters with -k"),
+        ("a b\nc\n", ["similar", "-o", "in.txt"], "would overwrite an input"),
+        ("a b\nc\n", ["similar", "--compare", "-o", "x.csv"], "only prints scores"),
         ("a b\nc\n", ["cluster", "-k", 3], "3 clusters of 2 documents"),
         ("a b\nc\n", ["cluster", "-k", 2, "--compare"], "has no label, and --compare"),
         ("a b\nc\n", ["cluster", "-k", 2, "-o", "in.txt"], "would overwrite an input"),

@@ -39,7 +39,9 @@ def test_the_fisher_kernel_equals_numerical_derivatives_of_scipy(counts, monkeyp
     diagonal = np.array([curvature(steps[0], steps[1]) - curvature(step, step) for step in steps])
     whitened = scores / np.sqrt(diagonal + 30 / alpha**2)
     expected = cosine_similarity(whitened[30:], whitened[:30])
-    assert dense_kernel(nearest(collection, queries, 99)) == pytest.approx(expected, abs=1e-5)
+    assert dense_kernel(nearest(collection, queries, 99, "dcm-fisher")) == pytest.approx(
+        expected, abs=1e-5
+    )
 
 
 def test_tfidf_is_scikit_learns(counts):
@@ -49,7 +51,7 @@ def test_tfidf_is_scikit_learns(counts):
     assert (np.diff(found.similarities) <= 0).all()
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["dcm-fisher", "tf-idf", "lsa"])
 def test_a_document_finds_its_copy_but_not_itself(counts, method):
     found = nearest(np.vstack([counts, counts[:1]]), top=99, method=method)
     assert found.documents.shape == (35, 34)
@@ -60,7 +62,21 @@ def test_a_document_finds_its_copy_but_not_itself(counts, method):
 @pytest.mark.parametrize("method", METHODS)
 def test_words_outside_the_collection_count_for_nothing(method):
     found = nearest([[2, 1, 0], [0, 3, 0], [0, 0, 0]], [[0, 0, 5]], method=method)
-    assert found.similarities.tolist() == [[0, 0, 0]] and found.documents.tolist() == [[0, 1, 2]]
+    assert found.similarities.tolist() == [[0, 0]] and found.documents.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_document_with_no_words_is_nobodys_neighbour(counts, method):
+    found = nearest(np.vstack([np.zeros((2, 8)), counts]), top=99, method=method)
+    assert found.documents.shape == (36, 33) and found.documents.min() == 2
+    assert not found.similarities[:2].any()
+
+
+def test_bm25_by_hand():
+    found = nearest([[2, 1], [0, 1]], [[1, 0]], 1, "bm25")
+    # The word is in one document of two, which has 3 words where the mean is 2.
+    expected = np.log(1 + 1.5 / 1.5) * 2 * 2.2 / (2 + 1.2 * (0.25 + 0.75 * 3 / 2))
+    assert found.similarities.item() == pytest.approx(expected)
 
 
 def test_refusals():

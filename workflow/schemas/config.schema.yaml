@@ -94,7 +94,7 @@ properties:
     properties:
       methods:
         <<: *names
-        items: {enum: [edcm-mixture, multinomial-mixture, spherical-k-means]}
+        items: {enum: [neighbourhood-mixture, edcm-mixture, multinomial-mixture, spherical-k-means, lsa-k-means]}
       runs: *positive
 
   similarity:

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 _PRINTED_COUNTS = (0, 1, 2, 3, 5, 10, 20)
 _TITLES = {
-    "count_bands": "Probability that a word occurs `count` times in a document, by its frequency",
-    "word_counts": "The same for single words",
-    "bursty_words": "Adaptation: P(again | once), beside what the multinomial expects",
+    "bursty_words": "The most and least bursty words: P(again | once), and what chance predicts",
     "class_perplexity": "Per-word perplexity of held-out documents under their class's model",
     "urn_samples": "A document drawn from each model",
+    "word_counts": "Probability that a word occurs `count` times in a document",
+    "count_bands": "The same, averaged over words by their frequency",
 }
 
 
@@ -66,7 +66,7 @@ def _run(options: argparse.Namespace) -> None:
             raise BurstyError(
                 f"{options.output}: its tables/ holds the input; choose another folder"
             )
-    collection = read_collection(options)
+    collection = read_collection(options, splits_unspaced=False)
     labels = collection.labels if options.label is None else collection.required_labels("--label")
     words = dict.fromkeys(as_counted(w, collection.vectorizer.tokenizer_name) for w in options.word)
     file = "" if options.data == "-" else display_name(Path(options.data).resolve().name)

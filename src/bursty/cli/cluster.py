@@ -5,13 +5,20 @@ import argparse
 from bursty.cli.collection import (
     Collection,
     add_collection_options,
+    excerpt,
     read_collection,
 )
 from bursty.cli.options import Commands, add_command, add_records_option, at_least
 from bursty.cli.printing import print_json, print_tables
 from bursty.runtime.errors import BurstyError
 
-_METHODS = ("edcm-mixture", "multinomial-mixture", "spherical-k-means")
+_METHODS = (
+    "neighbourhood-mixture",
+    "edcm-mixture",
+    "multinomial-mixture",
+    "spherical-k-means",
+    "lsa-k-means",
+)
 _TELLING_WORDS = 8
 
 
@@ -21,11 +28,15 @@ def add_commands(commands: Commands) -> None:
         "cluster",
         _run,
         "group documents by their words; labels, if there are any, only score the result",
-        "bursty cluster posts.csv -k 10 --stop-words english -o clusters.csv",
+        "bursty cluster posts.csv -o clusters.csv",
     )
     add_collection_options(parser)
     parser.add_argument(
-        "-k", "--clusters", type=at_least(1), metavar="K", help="default: the number of labels"
+        "-k",
+        "--clusters",
+        type=at_least(1),
+        metavar="K",
+        help="default: the number of labels, or else chosen from the documents",
     )
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--method", choices=_METHODS, help=f"default: {_METHODS[0]}")
@@ -49,21 +60,19 @@ def _run(options: argparse.Namespace) -> None:
             raise BurstyError("--compare only prints scores; choose a --method to write clusters")
         check_records_output(options.output, [options.data])
     collection = read_collection(options, keeps_records=options.output is not None)
-    if options.clusters is None and len(set(collection.labels or ())) < 2:
-        raise BurstyError(
-            f"{collection.name}: has no classes to count; say how many clusters with -k"
-        )
-    clusters = options.clusters or len(set(collection.labels or ()))
+    classes = len(set(collection.labels or ()))
+    clusters = options.clusters or (classes if classes > 1 else None)
     (_compare if options.compare else _cluster)(options, collection, clusters)
 
 
-def _compare(options: argparse.Namespace, collection: Collection, clusters: int) -> None:
+def _compare(options: argparse.Namespace, collection: Collection, clusters: int | None) -> None:
     import pandas as pd
 
     from bursty.documents.clustering import cluster
     from bursty.studies.clustering import nmi
 
     labels = collection.required_labels("--compare")
+    clusters = clusters or 1
     found = (
         cluster(collection.counts, clusters, m, options.seed, options.restarts) for m in _METHODS
     )
@@ -74,20 +83,25 @@ def _compare(options: argparse.Namespace, collection: Collection, clusters: int)
         print_tables({f"Agreement of {clusters} clusters with the labels": table})
 
 
-def _cluster(options: argparse.Namespace, collection: Collection, clusters: int) -> None:
+def _cluster(options: argparse.Namespace, collection: Collection, clusters: int | None) -> None:
     import pandas as pd
 
     from bursty.documents.clustering import cluster
     from bursty.records.writers import writing_records
-    from bursty.studies.clustering import describe_clusters, nmi
+    from bursty.studies.clustering import describe_clusters, nmi, typical_documents
 
     method = options.method or _METHODS[0]
     found = cluster(collection.counts, clusters, method, options.seed, options.restarts).assignments
     summary = describe_clusters(collection.counts, found, collection.words, _TELLING_WORDS)
+    typical = [collection.documents[row] for row in typical_documents(collection.counts, found)]
+    summary["typical"] = [each.name for each in typical]
+    summary["text"] = [excerpt(each.text) for each in typical]
     documents = pd.DataFrame({"document": [each.name for each in collection.documents]})
     documents["cluster"] = found
     score, title = None, f"{len(summary)} cluster" + "s" * (len(summary) > 1)
-    if len(summary) < clusters:
+    if clusters is None:
+        title += " (a number chosen from the documents; -k sets another)"
+    elif len(summary) < clusters:
         title += f" ({clusters - len(summary)} more ended up empty)"
     if collection.labels:
         documents["label"] = collection.labels
@@ -97,6 +111,8 @@ def _cluster(options: argparse.Namespace, collection: Collection, clusters: int)
         with writing_records(options.output) as write:
             write(collection.documents, {"cluster": found.tolist()})
     if options.json:
-        print_json({"nmi": score, "clusters": summary, "documents": documents})
+        print_json(
+            {"nmi": score, "chosen": clusters is None, "clusters": summary, "documents": documents}
+        )
     else:
         print_tables({title: summary})

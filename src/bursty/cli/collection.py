@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bursty.cli.options import add_json_option, add_reading_options, at_least, reading
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from bursty.records.document import Document
     from bursty.text.vectorizer import Vectorizer
 
+_EXCERPT = 60
+
 
 class Collection(NamedTuple):
     name: str
@@ -21,6 +24,11 @@ class Collection(NamedTuple):
     labels: list[str] | None
     """None unless every document has one."""
     vectorizer: "Vectorizer"
+    prepare: Callable[[str], str]
+    """What was done to each text before it was counted."""
+
+    def count(self, documents: "list[Document]") -> Any:
+        return self.vectorizer.transform([self.prepare(each.text) for each in documents])
 
     def required_labels(self, option: str) -> list[str]:
         if self.labels is None:
@@ -38,7 +46,7 @@ def add_collection_options(parser: argparse.ArgumentParser) -> None:
         metavar="DATA",
         help="a table, a folder, or a text file with a document on each line",
     )
-    parser.add_argument("--tokenizer", choices=TOKENIZERS, default="words", help="default: words")
+    parser.add_argument("--tokenizer", choices=TOKENIZERS, help="default: words")
     parser.add_argument("--stop-words", choices=["english"], help="drop scikit-learn's stop words")
     parser.add_argument(
         "--min-count", type=at_least(1), default=1, metavar="N", help="drop words seen fewer times"
@@ -47,16 +55,23 @@ def add_collection_options(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def read_collection(options: argparse.Namespace, keeps_records: bool = False) -> Collection:
+def read_collection(
+    options: argparse.Namespace, keeps_records: bool = False, splits_unspaced: bool = True
+) -> Collection:
+    """`splits_unspaced` applies only where no tokenizer is named."""
     from bursty.records.readers import read_documents
     from bursty.runtime.streams import display_name
+    from bursty.text.unspaced import split_unspaced
     from bursty.text.vectorizer import Vectorizer
 
     name = display_name(options.data)
     documents = read_documents(options.data, reading(options, keeps_records=keeps_records))
-    vectorizer = Vectorizer(options.tokenizer, options.min_count, stop_words=options.stop_words)
+    prepare = split_unspaced if splits_unspaced and options.tokenizer is None else str
+    vectorizer = Vectorizer(
+        options.tokenizer or "words", options.min_count, stop_words=options.stop_words
+    )
     try:
-        counts = vectorizer.fit_transform([document.text for document in documents])
+        counts = vectorizer.fit_transform([prepare(document.text) for document in documents])
     except BurstyError as error:
         raise BurstyError(f"{name}: {error}") from None
     labels = [document.label for document in documents if document.label is not None]
@@ -67,4 +82,11 @@ def read_collection(options: argparse.Namespace, keeps_records: bool = False) ->
             *(name, len(labels), len(documents)),
         )
     words = vectorizer.get_feature_names_out().tolist()
-    return Collection(name, documents, counts, words, labels if complete else None, vectorizer)
+    return Collection(
+        name, documents, counts, words, labels if complete else None, vectorizer, prepare
+    )
+
+
+def excerpt(text: str) -> str:
+    start = " ".join(text[: 10 * _EXCERPT].split())
+    return start if len(start) <= _EXCERPT else start[: _EXCERPT - 1] + "…"

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from bursty.cli.collection import (
     Collection,
     add_collection_options,
+    excerpt,
     read_collection,
 )
 from bursty.cli.input_checks import check_inputs
-from bursty.cli.options import Commands, add_command, at_least, reading
+from bursty.cli.options import Commands, add_command, add_records_option, at_least, reading
 from bursty.cli.printing import print_json, print_tables
 from bursty.records.document import Document
 from bursty.runtime.errors import BurstyError
@@ -18,8 +19,10 @@ from bursty.runtime.errors import BurstyError
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_METHODS = ("dcm-fisher", "tf-idf")
-_EXCERPT = 60
+    from bursty.documents.neighbourhoods import Neighbours
+    from bursty.runtime.arrays import Array
+
+_METHODS = ("neighbourhood", "dcm-fisher", "tf-idf", "bm25", "lsa")
 
 
 def add_commands(commands: Commands) -> None:
@@ -36,69 +39,81 @@ def add_commands(commands: Commands) -> None:
     asked.add_argument("--queries", metavar="DATA", help="documents, each of them a query")
     parser.add_argument("--top", type=at_least(1), default=10, metavar="K", help="default: 10")
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument(
-        "--method", choices=_METHODS, help=f"default: {_METHODS[0]}; tf-idf often finds more"
-    )
+    choice.add_argument("--method", choices=_METHODS, help=f"default: {_METHODS[0]}")
     choice.add_argument(
         "--compare", action="store_true", help="print each method's precision at K instead"
     )
+    add_records_option(parser)
 
 
 def _run(options: argparse.Namespace) -> None:
     from bursty.records.readers import read_documents
+    from bursty.records.writers import check_records_output
 
     check_inputs(options.data, options.queries)
-    collection = read_collection(options)
+    writes = options.output is not None
+    if writes:
+        if options.compare:
+            raise BurstyError("--compare only prints scores; choose a --method to write neighbours")
+        check_records_output(options.output, [options.data, options.queries])
+    collection = read_collection(options, writes and not (options.query or options.queries))
     queries = None
     if options.query:
         queries = [Document(text, name=f"query {n}") for n, text in enumerate(options.query, 1)]
     elif options.queries:
-        queries = read_documents(options.queries, reading(options))
-    if options.compare:
-        name, table = "methods", _compare(collection, queries, options.top)
+        queries = read_documents(options.queries, reading(options, keeps_records=writes))
+    if not options.compare:
+        _search(options, collection, queries)
+    elif options.json:
+        print_json({"methods": _compare(collection, queries, options.top)})
+    else:
         title = "Precision: the share of a query's nearest documents that have its label"
-    else:
-        method = options.method or _METHODS[0]
-        name, table = "neighbours", _neighbours(collection, queries, options.top, method)
-        title = f"Nearest documents by {method}"
+        print_tables({title: _compare(collection, queries, options.top)})
+
+
+def _search(
+    options: argparse.Namespace, collection: Collection, queries: list[Document] | None
+) -> None:
+    from bursty.documents.similarity import search
+    from bursty.records.writers import writing_records
+    from bursty.studies.similarity import neighbour_columns
+
+    method, asking = options.method or _METHODS[0], queries or collection.documents
+    asked = collection.count(queries) if queries else None
+    known = (collection.counts if asked is None else asked).getnnz(axis=1) > 0
+    if not known.any():
+        raise BurstyError(f"{asking[0].name}: none of its words is in the documents searched")
+    found, recall = search(collection.counts, asked, options.top, method)
+    if not known.all():
+        logging.getLogger("bursty").warning(
+            "no neighbours for %d with none of the counted words, such as %s",
+            *((~known).sum(), asking[known.argmin()].name),
+        )
+    if options.output is not None:
+        names = [document.name for document in collection.documents]
+        with writing_records(options.output) as write:
+            write(asking, neighbour_columns(found, names, known))
     if options.json:
-        print_json({name: table})
-    else:
-        print_tables({title: table})
+        print_json({"neighbours": _listed(collection, asking, found, known), "recall": recall})
+    elif options.output is None:
+        print_tables({f"Nearest documents by {method}": _listed(collection, asking, found, known)})
 
 
-def _neighbours(
-    collection: Collection, queries: list[Document] | None, top: int, method: str
+def _listed(
+    collection: Collection, queries: list[Document], found: "Neighbours", known: "Array"
 ) -> "DataFrame":
     import numpy as np
     import pandas as pd
 
-    from bursty.documents.similarity import nearest
-
-    asked = collection.vectorizer.transform([q.text for q in queries]) if queries else None
-    found = nearest(collection.counts, asked, top, method)
-    known = (collection.counts if asked is None else asked).getnnz(axis=1) > 0
-    names = np.array([query.name for query in queries or collection.documents], object)
-    if not known.any():
-        raise BurstyError(f"{names[0]}: none of its words is in the documents searched")
-    if not known.all():
-        logging.getLogger("bursty").warning(
-            "no neighbours for %d with none of the counted words, such as %s",
-            *((~known).sum(), names[~known][0]),
-        )
+    names = np.array([query.name for query in queries], object)
     listed = pd.DataFrame({"document": [document.name for document in collection.documents]})
     if collection.labels:
         listed["label"] = collection.labels
-    listed["text"] = [_excerpt(document.text) for document in collection.documents]
+    listed["text"] = [excerpt(document.text) for document in collection.documents]
     table = listed.take(found.documents[known].ravel()).reset_index(drop=True)
     table.insert(0, "query", np.repeat(names[known], found.documents.shape[1]))
     table.insert(1, "similarity", found.similarities[known].ravel())
     return table
-
-
-def _excerpt(text: str) -> str:
-    start = " ".join(text[: 10 * _EXCERPT].split())
-    return start if len(start) <= _EXCERPT else start[: _EXCERPT - 1] + "…"
 
 
 def _compare(collection: Collection, queries: list[Document] | None, top: int) -> "DataFrame":
@@ -109,7 +124,7 @@ def _compare(collection: Collection, queries: list[Document] | None, top: int) -
     labels = np.array(collection.required_labels("--compare"), object)
     if queries is None:
         return compare_methods(collection.counts, labels, None, labels, top)
-    asked = collection.vectorizer.transform([query.text for query in queries])
+    asked = collection.count(queries)
     asked_labels = [query.label for query in queries]
     if None in asked_labels:
         name = queries[asked_labels.index(None)].name

@@ -1,28 +1,36 @@
-"""Clustering documents: mixtures fitted by annealed EM (Elkan 2006), and spherical k-means."""
+"""Clustering documents: by neighbourhood_mixture.py, annealed EM (Elkan 2006) or k-means."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logsumexp, softmax
-from sklearn.feature_extraction.text import TfidfTransformer
 
 from bursty.documents.counts import Counts, as_counts, presence
 from bursty.documents.edcm import edcm_precision
+from bursty.documents.neighbourhood_mixture import choose_number, fit_mixture, k_means
+from bursty.documents.neighbourhoods import Neighbourhoods
 from bursty.documents.rising import log_rising
+from bursty.documents.weighting import fit_lsa, fit_tfidf
 from bursty.runtime.arrays import Array
-from bursty.runtime.errors import BurstyError
+from bursty.runtime.errors import BurstyError, log
+from bursty.runtime.progress import progress
+
+DEFAULT = "neighbourhood-mixture"
 
 # Every component gets this share of the whole corpus's word distribution, so that one unseen
 # word cannot bar a document from a cluster for ever.
 _BACKGROUND = 0.1
-_MIXTURE_HEAT = np.geomspace(0.6, 0.06, 30)
-_COSINE_HEAT = np.geomspace(0.08, 0.01, 30)
+_ANNEALING_STEPS = 30
+_MIXTURE_HEAT = np.geomspace(0.6, 0.06, _ANNEALING_STEPS)
+_COSINE_HEAT = np.geomspace(0.08, 0.01, _ANNEALING_STEPS)
 _NUDGE = 0.2
 _MAX_FINAL_STEPS = 30
 _TOLERANCE = 1e-4
 # Keeps an emptied cluster defined, and single precision clear of slow subnormal numbers.
 _FLOOR = 1e-12
+_LSA_DIMENSIONS = 100
 
 _Scorer = Callable[[Array], Array]
 """An M step, then the E step's scores: responsibilities in, [documents, clusters] out."""
@@ -35,15 +43,42 @@ class Clustering(NamedTuple):
     """What the method maximises, per document: for choosing among restarts."""
 
 
+class _Collection:
+    """What the runs of one call share."""
+
+    def __init__(self, counts: Counts, generator: np.random.Generator) -> None:
+        self.counts, self.generator = counts, generator
+        self.with_words = np.diff(counts.indptr) > 0
+
+    @cached_property
+    def neighbourhoods(self) -> Neighbourhoods:
+        return Neighbourhoods(self.counts[self.with_words], self.generator)
+
+    def completed(self, assignments: Array, objective: float) -> Clustering:
+        """From a fit to the documents with words. The others join the largest cluster."""
+        everyone = np.full(len(self.with_words), np.bincount(assignments).argmax())
+        everyone[self.with_words] = assignments
+        return Clustering(everyone, objective)
+
+
 def cluster(
-    counts: Any, clusters: int, method: str = "edcm-mixture", seed: int = 0, restarts: int = 1
+    counts: Any,
+    clusters: int | None = None,
+    method: str = DEFAULT,
+    seed: int = 0,
+    restarts: int = 1,
 ) -> Clustering:
-    """The best of `restarts` runs on [documents, words]. Some clusters may end up empty."""
+    """The best of `restarts` runs on [documents, words]. Without `clusters`, a number is chosen.
+
+    Only an annealed method can leave a cluster empty.
+    """
     if method not in METHODS:
         raise BurstyError(f"no clustering method {method!r}; choose from {', '.join(METHODS)}")
     counts = as_counts(counts)
     usable = np.count_nonzero(np.diff(counts.indptr))
-    if not 1 <= clusters <= usable:
+    if not usable:
+        raise BurstyError("there is nothing to cluster: no document has a word")
+    if clusters is not None and not 1 <= clusters <= usable:
         raise BurstyError(
             f"cannot make {clusters} clusters of {usable} documents with words; ask for fewer"
         )
@@ -51,10 +86,25 @@ def cluster(
         raise BurstyError(f"restarts must be 1 or more, not {restarts}")
     counts = counts[:, np.flatnonzero(counts.sum(axis=0))]
     generator = np.random.default_rng(seed)
-    runs = (METHODS[method](counts, clusters, generator) for _ in range(restarts))
+    collection = _Collection(counts, generator)
+    if clusters is None:
+        clusters = choose_number(collection.neighbourhoods, generator)
+        log.info("chose the number of clusters: %d", clusters)
+    runs = (METHODS[method](collection, clusters) for _ in range(restarts))
     assignments, objective = max(runs, key=lambda run: run.objective)
     by_size = np.argsort(-np.bincount(assignments), kind="stable")
     return Clustering(np.argsort(by_size)[assignments], objective)
+
+
+def _neighbourhood_mixture(collection: _Collection, clusters: int) -> Clustering:
+    found = fit_mixture(collection.neighbourhoods, clusters, collection.generator)
+    return collection.completed(*found)
+
+
+def _lsa_k_means(collection: _Collection, clusters: int) -> Clustering:
+    counts, generator = collection.counts[collection.with_words], collection.generator
+    points = fit_lsa(counts, _LSA_DIMENSIONS, int(generator.integers(2**31)))(counts)
+    return collection.completed(*k_means(points, clusters, generator, starts=10))
 
 
 def _word_terms(features: Counts, weights: Array) -> Array:
@@ -67,7 +117,8 @@ def _word_terms(features: Counts, weights: Array) -> Array:
     return np.asarray(features @ np.log(totals, out=totals), np.float64)
 
 
-def _edcm_mixture(counts: Counts, clusters: int, generator: np.random.Generator) -> Clustering:
+def _edcm_mixture(collection: _Collection, clusters: int) -> Clustering:
+    counts, generator = collection.counts, collection.generator
     present = presence(counts).astype(np.float32)
     distinct = np.diff(counts.indptr)
     lengths, which = np.unique(counts.sum(axis=1), return_inverse=True)
@@ -84,9 +135,8 @@ def _edcm_mixture(counts: Counts, clusters: int, generator: np.random.Generator)
     return _fit_mixture(scores, distinct, clusters, generator)
 
 
-def _multinomial_mixture(
-    counts: Counts, clusters: int, generator: np.random.Generator
-) -> Clustering:
+def _multinomial_mixture(collection: _Collection, clusters: int) -> Clustering:
+    counts, generator = collection.counts, collection.generator
     features = counts.astype(np.float32)
     return _fit_mixture(lambda w: _word_terms(features, w), counts.sum(axis=1), clusters, generator)
 
@@ -113,9 +163,10 @@ def _fit_mixture(
     return Clustering(weights.argmax(axis=1), likelihood)
 
 
-def _spherical_k_means(counts: Counts, clusters: int, generator: np.random.Generator) -> Clustering:
+def _spherical_k_means(collection: _Collection, clusters: int) -> Clustering:
     """K-means by cosine on tf-idf (Dhillon and Modha 2001), annealed as the mixtures are."""
-    vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts).astype(np.float32)
+    counts, generator = collection.counts, collection.generator
+    vectors = fit_tfidf(counts)(counts).astype(np.float32)
 
     def cosines(weights: Array) -> Array:
         centres = vectors.T @ weights.astype(np.float32)
@@ -142,7 +193,7 @@ def _anneal(
 ) -> Array:
     """Responsibilities, from random ones, after an EM step at each of the falling temperatures."""
     weights = generator.dirichlet(np.ones(shape[1]), shape[0])
-    for temperature in temperatures:
+    for temperature in progress(temperatures, "annealing", _ANNEALING_STEPS):
         # Clusters that have merged in the heat need a nudge to part again.
         nudge = generator.uniform(-_NUDGE, _NUDGE, shape)
         weights = softmax(scorer(weights) / temperature + nudge, axis=1) + _FLOOR
@@ -150,7 +201,9 @@ def _anneal(
 
 
 METHODS = {
+    DEFAULT: _neighbourhood_mixture,
     "edcm-mixture": _edcm_mixture,
     "multinomial-mixture": _multinomial_mixture,
     "spherical-k-means": _spherical_k_means,
+    "lsa-k-means": _lsa_k_means,
 }

@@ -125,7 +125,7 @@ STUDIES: dict[str, Study] = {
             Plot(
                 "similarity",
                 ("similarity",),
-                "Precision of the DCM's Fisher kernel less that of tf-idf cosine on the same "
+                "Each method's precision less that of tf-idf cosine on the same "
                 "queries, with 95% intervals.",
             ),
         ),

@@ -10,6 +10,7 @@ from sklearn.metrics import normalized_mutual_info_score
 from bursty.documents.clustering import cluster
 from bursty.documents.counts import Counts, as_counts
 from bursty.documents.telling_words import ClassWords, telling_words
+from bursty.documents.weighting import fit_tfidf
 from bursty.evaluation.folds import Folds
 from bursty.runtime.arrays import Array
 
@@ -48,3 +49,11 @@ def describe_clusters(
         for best in telling_words(counts, assignments, divergence, top)
     ]
     return pd.DataFrame(rows, columns=["cluster", "documents", "words"])
+
+
+def typical_documents(counts: Counts, assignments: Array) -> list[int]:
+    """The row of each cluster that is nearest to its mean, by tf-idf cosine."""
+    counts = as_counts(counts)
+    vectors = fit_tfidf(counts)(counts)
+    members = (np.flatnonzero(assignments == each) for each in np.unique(assignments))
+    return [int(rows[(vectors[rows] @ vectors[rows].sum(axis=0)).argmax()]) for rows in members]

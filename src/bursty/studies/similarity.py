@@ -1,10 +1,14 @@
 """Are a document's nearest neighbours of its own class?"""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from bursty.documents.counts import Counts
+from bursty.documents.neighbourhoods import Neighbours
 from bursty.documents.similarity import METHODS, nearest
 from bursty.evaluation.folds import Folds
 from bursty.evaluation.significance import CONFIDENCE
@@ -43,6 +47,20 @@ def compare_methods(
     ]
     columns = ["method", "precision", "difference", "low", "high", "queries", "top"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def neighbour_columns(
+    found: Neighbours, names: Sequence[str], known: Array
+) -> dict[str, list[Any]]:
+    """`neighbour_1`, `similarity_1` and so on, with None for a query that is not `known`."""
+    by_row = np.array(names, object)
+    return {
+        f"{heading}_{place}": np.where(known, values.astype(object), np.array(None)).tolist()
+        for place, (rows, scores) in enumerate(
+            zip(found.documents.T, found.similarities.T, strict=True), 1
+        )
+        for heading, values in (("neighbour", by_row[rows]), ("similarity", scores.round(6)))
+    }
 
 
 def _interval(differences: Array) -> tuple[float, float, float]:

@@ -8,6 +8,8 @@ from bursty.report.layout import named
 from bursty.report.style import dot_plot, dot_plot_height, grouped_panels
 from bursty.report.typeset import number, ranked
 
+_DEFAULT, _BURSTY, _PLAIN = "neighbourhood-mixture", "edcm-mixture", "multinomial-mixture"
+
 
 def draw_clustering(table: pd.DataFrame) -> Figure:
     figure, groups = grouped_panels(table, height=dot_plot_height(table["method"]))
@@ -31,14 +33,20 @@ def section(tables: Tables) -> Section:
         overlap = f"; its runs overlap those of {names(close)}" if close else ""
         leader = f"{named(first['method'])} leads ({number(first['nmi'])})"
         leaders.append(f"On {named(corpus)}, {leader}{overlap}.")
-    if "edcm-mixture" in set(table["method"]) and table["method"].nunique() > 1:
-        nmi = table.pivot(index="corpus", columns="method", values="nmi")
-        wins = nmi.index[nmi["edcm-mixture"] > nmi.drop(columns="edcm-mixture").max(axis=1)]
+    nmi = table.pivot(index="corpus", columns="method", values="nmi")
+    if _DEFAULT in nmi and nmi.shape[1] > 1:
+        lead = (nmi[_DEFAULT] - nmi.drop(columns=_DEFAULT).max(axis=1)).mean()
+        leaders.append(
+            f"On average {named(_DEFAULT)} is {abs(lead):.3f} {'above' if lead > 0 else 'below'} "
+            "the best other method of each corpus."
+        )
+    if _BURSTY in nmi and _PLAIN in nmi:
+        wins = nmi.index[nmi[_BURSTY] > nmi[_PLAIN]]
         where = names(wins) if len(wins) else "no corpus"
-        leaders.append(f"The bursty model, {named('edcm-mixture')}, beats the others on {where}.")
+        leaders.append(f"The bursty model, {named(_BURSTY)}, beats {named(_PLAIN)} on {where}.")
     return Section(
         "Clustering",
-        "Without labels, does a mixture of bursty models recover the classes better?",
-        [Table(f"{ranking.legend} All methods are annealed alike.", ranked(ranking))],
+        "Without labels, which method recovers the classes best?",
+        [Table(ranking.legend, ranked(ranking))],
         leaders,
     )

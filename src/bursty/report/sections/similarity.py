@@ -1,26 +1,24 @@
-"""The DCM's Fisher kernel against tf-idf cosine."""
+"""Each way to find related documents, against tf-idf cosine."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from bursty.report.blocks import Ranking, Section, Table, Tables, by_corpus, listing
 from bursty.report.layout import named
-from bursty.report.style import label, look, panels
+from bursty.report.style import dot_plot, dot_plot_height, grouped_panels, look
 from bursty.report.typeset import ranked
 
-_KERNEL = "dcm-fisher"
+_BASELINE = "tf-idf"
 
 
 def draw_similarity(table: pd.DataFrame) -> Figure:
-    rows = table[table["method"] == _KERNEL]
-    figure, (axes,) = panels(height=0.95 + 0.2 * len(rows))
-    places, marks = range(len(rows)), look(_KERNEL, linestyle="none")
-    axes.axvline(0, color=look("tf-idf")["color"], linewidth=0.8)
-    axes.hlines(places, 100 * rows["low"], 100 * rows["high"], color=marks["color"])
-    axes.plot(100 * rows["difference"], places, **marks)
-    axes.set_yticks(places, [label(corpus, 16) for corpus in rows["corpus"]])
-    axes.set_ylim(len(rows) - 0.4, -0.6)
-    axes.set_xlabel(f"Precision at {rows['top'].max()}, less\ntf-idf's (points)")
+    others = table[table["method"] != _BASELINE].copy()
+    others[["difference", "low", "high"]] *= 100
+    figure, groups = grouped_panels(others, height=dot_plot_height(others["method"]))
+    for axes, rows in groups:
+        axes.axvline(0, color=look(_BASELINE)["color"], linewidth=0.8)
+        dot_plot(axes, rows, "method", "difference", "low", "high")
+        axes.set_xlabel(f"Precision at {rows['top'].max()}, less\ntf-idf's (points)")
     return figure
 
 
@@ -32,18 +30,16 @@ def rank_similarity(tables: Tables) -> Ranking:
         100 * by_corpus(table, "method", "precision"),
         1,
         significant={*zip(marked["corpus"], marked["method"], strict=True)},
-        test=f"Differs from {named('tf-idf')} (95% interval)",
+        test=f"Differs from {named(_BASELINE)} (95% interval)",
     )
 
 
-def section(tables: Tables) -> Section:
-    table, ranking = tables["similarity"], rank_similarity(tables)
-    rows = table[table["method"] == _KERNEL]
+def _findings(method: str, rows: pd.DataFrame) -> list[str]:
     better, worse = rows["low"] > 0, rows["high"] < 0
     unclear = ~(better | worse)
     verdicts = {"better than": better, "worse than": worse, "not clearly different from": unclear}
-    findings = [
-        f"The Fisher kernel is {verdict} tf-idf cosine on "
+    return [
+        f"The method {named(method)} is {verdict} {named(_BASELINE)} on "
         + listing(
             f"{named(row['corpus'])} ({100 * row['difference']:+z.1f} points)".replace("(-", "(−")
             for row in rows[chosen].to_dict("records")
@@ -52,9 +48,18 @@ def section(tables: Tables) -> Section:
         for verdict, chosen in verdicts.items()
         if chosen.any()
     ]
+
+
+def section(tables: Tables) -> Section:
+    table, ranking = tables["similarity"], rank_similarity(tables)
+    findings = [
+        finding
+        for method, rows in table[table["method"] != _BASELINE].groupby("method", sort=False)
+        for finding in _findings(str(method), rows)
+    ]
     return Section(
         "Similarity",
-        "Does the DCM's Fisher kernel find related documents as well as tf-idf does?",
+        "Which methods find related documents better than tf-idf does?",
         [
             Table(
                 f"{ranking.legend} Precision is the share of a test document's nearest training "
