@@ -87,16 +87,15 @@ def finding(corpus: Corpus) -> dict[str, float]:
     return dict(sorted(scores.items()))
 
 
-def agreement(corpus: Corpus, runs: int = 2) -> dict[str, float]:
-    """NMI, the mean of two seeds, with as many clusters as classes."""
+def agreement(corpus: Corpus) -> dict[str, float]:
+    """NMI of one run, with as many clusters as classes."""
 
     def measure(counts: Counts, method: str) -> float:
-        clusters = corpus.labels.max() + 1
-        found = (clustering.cluster(counts, clusters, method, seed) for seed in range(runs))
-        return float(np.mean([nmi(corpus.labels, each.assignments) for each in found]))
+        found = clustering.cluster(counts, corpus.labels.max() + 1, method)
+        return nmi(corpus.labels, found.assignments)
 
     scores = corpus.scores(list(clustering.METHODS), measure)
-    best = max(scores[method] for method in clustering.METHODS if method in scores)
+    best = max(scores[method] for method in clustering.METHODS if method != clustering.DEFAULT)
     chosen = nmi(corpus.labels, clustering.cluster(corpus.counts).assignments)
     return scores | {"lead over best": scores["default"] - best, "default, own number": chosen}
 
@@ -108,7 +107,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=STUDIES, default=list(STUDIES))
-    parser.add_argument("--most", type=int, default=3000, help="documents of each corpus")
+    parser.add_argument("--most", type=int, default=2000, help="documents of each corpus")
     options = parser.parse_args()
     corpora = [Corpus(path, options.most) for path in sorted(options.folder.glob("*.test.*"))]
     if not corpora:

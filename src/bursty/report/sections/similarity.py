@@ -14,7 +14,7 @@ _BASELINE = "tf-idf"
 def draw_similarity(table: pd.DataFrame) -> Figure:
     others = table[table["method"] != _BASELINE].copy()
     others[["difference", "low", "high"]] *= 100
-    figure, groups = grouped_panels(others, height=dot_plot_height(others["method"]))
+    figure, groups = grouped_panels(others, height=dot_plot_height(others["method"]) + 0.2)
     for axes, rows in groups:
         axes.axvline(0, color=look(_BASELINE)["color"], linewidth=0.8)
         dot_plot(axes, rows, "method", "difference", "low", "high")
