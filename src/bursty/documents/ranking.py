@@ -136,8 +136,8 @@ def _shortlist(
         if subjects[document] > least and _is_eligible(stored, document, own):
             _offer(by_subject, cosines, document, subjects[document])
             least = np.float32(cosines[-1])
-    for document in by_subject:
-        totals[document] = 0
+    for taken in by_subject:
+        totals[taken] = 0
     by_wording, sums = np.full(length, -1, np.int64), np.zeros(length)
     for document in candidates[:touched]:
         if totals[document] > sums[-1] and document != own:
