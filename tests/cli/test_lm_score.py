@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from bursty import AdaptiveModel, NgramModel, load
+from bursty.lm import scoring
 from bursty.runtime import streams
 from bursty.text import token_ids
 from bursty.text.joining import joined, six_decimals
@@ -94,6 +95,7 @@ def test_rows_say_where_they_are_from(bursty, rows, trained, write, monkeypatch,
     path, text = trained("words"), write("in.txt", 'the Zébra\n\n\n"fill" it\n')
     monkeypatch.setattr(streams, "PIECE_BYTES", piece)
     monkeypatch.setattr(token_ids, "BATCH_CHARACTERS", piece)
+    monkeypatch.setattr(scoring, "_TOKEN_BATCH", 4)
     tokens = rows(path, text, "--by", "token", "--no-eos")
     assert [(row["token"], row["known"], row["name"][-8:]) for row in tokens] == [
         ("the", True, "in.txt:1"),

@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 DIFFERENCE = "cross_entropy_difference"
 _QUICK_CHARACTERS = 100_000
+_TOKEN_BATCH = 1 << 18
+"""In characters. The many arrays of a larger batch would be fetched afresh from the system."""
 
 
 class Scorer(NamedTuple):
@@ -94,7 +96,7 @@ class Scorer(NamedTuple):
             }
             return present(Rows(lines, places, results))
 
-        return self._each(pieces, summarise, by_line=True, spell=True)
+        return self._each(_shorter(pieces), summarise, by_line=True, spell=True)
 
     def _totals(self, sums: Array) -> dict[str, Column]:
         # To a filter an empty text has no perplexity, so that it is never kept.
@@ -118,15 +120,14 @@ class Scorer(NamedTuple):
     ) -> Iterator[T]:
         """`summarise` gets some pieces, the first's earlier lines, and each model's scores."""
         models, done = self._models, 0
+        size = _TOKEN_BATCH if spell else token_ids.BATCH_CHARACTERS // 2
         remembers = any(m.follows_documents for m in models) and not (self.filtering and by_line)
         histories = nothing = [np.zeros(0, np.int32)] * len(models)
         oddities = [Oddities()] * len(models)
 
         def jobs(run: Iterable[Document]) -> Iterator[tuple[list[Document], int, list[Array]]]:
             nonlocal done
-            for k, group in enumerate(
-                gathered(run, token_ids.BATCH_CHARACTERS // 2, whole=remembers)
-            ):
+            for k, group in enumerate(gathered(run, size, whole=remembers)):
                 yield group, done, nothing if k else histories
                 for piece in group if by_line else ():
                     done = done + piece.text.count("\n") if piece.continues else 0
@@ -156,6 +157,18 @@ class Scorer(NamedTuple):
                 yield summary
         for model, seen in zip(models, oddities, strict=True):
             model.note(seen)
+
+
+def _shorter(pieces: Iterable[Document]) -> Iterator[Document]:
+    """Long pieces of a text file, cut between lines."""
+    for piece in pieces:
+        text, start = piece.text, 0
+        while not piece.layout and 0 < (cut := text.find("\n", start + _TOKEN_BATCH) + 1) < len(
+            text
+        ):
+            yield piece._replace(text=text[start:cut], continues=True)
+            start = cut
+        yield piece._replace(text=text[start:]) if start else piece
 
 
 def _sums(parts: list[Scored]) -> Array:

@@ -143,25 +143,31 @@ def encode(
     bounds = len(direct) + np.append(0, np.flatnonzero(is_break) - np.arange(len(new)))
     ranges[new, 0], ranges[new, 1] = bounds[:-1], bounds[1:]
 
-    most, breaks = _measure(spellings.sequence, ranges)
-
-    def expanded(ids: Array, space: int) -> Encoded:
-        tokens, unknown = np.empty(3 * most, np.int32), np.empty(2 * most, np.int64)
-        ends = np.empty(breaks, np.int64)
-        n_tokens, n_ends, n_unknown, markers = _expand(
-            spellings.sequence, _Expansions(ranges, ids, space), int(by_line), tokens, ends, unknown
-        )
-        return Encoded(tokens[:n_tokens].copy(), ends[:n_ends], unknown[:n_unknown].copy(), markers)
-
+    expansions = _Expansions(ranges, ids, space)
     if not spell:
-        return expanded(ids, space)
-    # The same again, with places in a table of the batch's own spellings for ids.
+        return _expanded(spellings.sequence, expansions, by_line)
+    # Expand to places in a table of the batch's own spellings, and then look up their ids.
     places = np.arange(len(ids), dtype=np.int32) + len(_FIXED_SPANS.starts)
     places = np.where((ids == BOS) | (ids == EOS), ids, places)
     places[(ids == space) & (ids != ABSENT)] = FIRST_WORD
-    table = concatenated(_FIXED_SPANS, spellings.distinct.spans(), parts)
-    spelt = table.pick(expanded(places, _NEVER if space == _NEVER else FIRST_WORD).tokens)
-    return expanded(ids, space)._replace(spelt=spelt)
+    expansions = _Expansions(ranges, places, _NEVER if space == _NEVER else FIRST_WORD)
+    placed = _expanded(spellings.sequence, expansions, by_line)
+    found = np.concatenate([[UNK, BOS, EOS, space], ids], dtype=np.int32).take(placed.tokens)
+    return placed._replace(
+        tokens=np.maximum(found, UNK),
+        unknown=np.flatnonzero(found == ABSENT),
+        spelt=concatenated(_FIXED_SPANS, spellings.distinct.spans(), parts).pick(placed.tokens),
+    )
+
+
+def _expanded(sequence: Array, expansions: _Expansions, by_line: bool) -> Encoded:
+    most, breaks = _measure(sequence, expansions.ranges)
+    tokens, unknown = np.empty(3 * most, np.int32), np.empty(2 * most, np.int64)
+    ends = np.empty(breaks, np.int64)
+    n_tokens, n_ends, n_unknown, markers = _expand(
+        sequence, expansions, int(by_line), tokens, ends, unknown
+    )
+    return Encoded(tokens[:n_tokens].copy(), ends[:n_ends], unknown[:n_unknown].copy(), markers)
 
 
 def _respell(lines: bytes, tokenizer: str) -> bytes:
