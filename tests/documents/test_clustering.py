@@ -4,6 +4,7 @@ from scipy.special import gammaln
 from sklearn.metrics import normalized_mutual_info_score
 
 from bursty import BurstyError, DirichletMultinomial
+from bursty.documents import neighbourhood_mixture
 from bursty.documents.clustering import METHODS, cluster
 from bursty.documents.counts import as_counts
 from bursty.documents.edcm import edcm_logpmf, fit_edcm
@@ -88,11 +89,12 @@ def test_without_groups_one_cluster_is_chosen(counts):
     assert not cluster(counts).assignments.any()
 
 
-def test_evidence_leaves_the_document_out_of_its_cluster(topics):
+def test_evidence_leaves_the_document_out_of_its_cluster(topics, monkeypatch):
+    monkeypatch.setattr(neighbourhood_mixture, "_CLUSTERS_AT_ONCE", 2)
     counts = topics[:12, topics[:12].any(axis=0)]
     found, background = np.arange(12) % 3, counts.sum(axis=0) / counts.sum()
     expected = np.empty((12, 3))
     for row, each in np.ndindex(12, 3):
         others = counts[(found == each) & (np.arange(12) != row)].sum(axis=0)
         expected[row, each] = counts[row] @ np.log(0.7 * others / others.sum() / background + 0.3)
-    assert left_out_evidence(as_counts(counts), found, 3) == pytest.approx(expected)
+    assert left_out_evidence(as_counts(counts), found, 3) == pytest.approx(expected, abs=1e-3)

@@ -10,10 +10,9 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
-from bursty.documents.counts import Counts
+from bursty.documents.counts import Counts, with_values
 from bursty.documents.neighbourhoods import Neighbourhoods
 from bursty.runtime.arrays import Array
-from bursty.runtime.jit import kernel
 from bursty.runtime.progress import progress
 
 _BACKGROUND = 0.3
@@ -27,6 +26,7 @@ _SAMPLE, _SAMPLE_PER_CLUSTER = 6000, 40
 # Beyond this, eigenvectors cost much and add nothing.
 _MOST_SPECTRAL = 64
 _MOST_DENSE = 500
+_CLUSTERS_AT_ONCE = 32
 _RESOLUTION = 0.5
 """Of modularity. At the usual 1 it splits groups that have no parts."""
 _NUMBERS = (*range(2, 11), 12, 14, 17, 20, 25, 30, 40, 50, 65, 80, 100)
@@ -138,38 +138,20 @@ def _fill_empty(scores: Array) -> Array:
 
 def left_out_evidence(counts: Counts, found: Array, clusters: int) -> Array:
     """[documents, clusters]: log P(document | the cluster's other documents) / P(document)."""
-    totals = (_membership(found, clusters).T.tocsr() @ counts).tocsc()
-    by_word, sizes = totals.sum(axis=0), totals.sum(axis=1)
+    counts = with_values(counts, counts.data.astype(np.float32))
+    by_cluster, lengths = _membership(found, clusters).T.tocsr() @ counts, counts.sum(axis=1)
+    by_word, sizes = by_cluster.sum(axis=0), by_cluster.sum(axis=1)
     lift = (1 - _BACKGROUND) / _BACKGROUND * by_word.sum() / np.maximum(by_word, 1)
-    gains = np.log1p(lift.repeat(np.diff(totals.indptr)) * totals.data / sizes[totals.indices])
-    lengths = counts.sum(axis=1)
-    evidence = np.repeat(np.log(_BACKGROUND) * lengths[:, None], clusters, axis=1)
-    _add_gains(
-        (counts.indptr, counts.indices, counts.data),
-        (totals.indptr, totals.indices, totals.data, gains, lift),
-        found,
-        np.maximum(sizes[found] - lengths, 1),
-        evidence,
-    )
-    return evidence
-
-
-@kernel
-def _add_gains(
-    documents: tuple[Array, Array, Array],
-    by_word: tuple[Array, Array, Array, Array, Array],
-    found: Array,
-    rest: Array,
-    evidence: Array,
-) -> None:
-    """`rest` is the number of words in each document's cluster, without its own."""
-    edges, words, counts = documents
-    word_edges, clusters, totals, gains, lift = by_word
-    for row in range(len(found)):
-        for place in range(edges[row], edges[row + 1]):
-            word, count = words[place], counts[place]
-            for cell in range(np.uint64(word_edges[word]), np.uint64(word_edges[word + 1])):
-                cluster, gain = clusters[cell], gains[cell]
-                if cluster == found[row]:
-                    gain = np.log(1 + lift[word] * (totals[cell] - count) / rest[row])
-                evidence[row, np.uint64(cluster)] += count * gain
+    evidence = np.empty((len(found), clusters))
+    for first in range(0, clusters, _CLUSTERS_AT_ONCE):
+        part = slice(first, first + _CLUSTERS_AT_ONCE)
+        totals = by_cluster[part].T.toarray(order="C")
+        evidence[:, part] = counts @ np.log1p(lift[:, None] * totals / np.maximum(sizes[part], 1))
+        rows = np.flatnonzero((found >= part.start) & (found < part.stop))
+        members, own = counts[rows], found[rows]
+        distinct = np.diff(members.indptr)
+        others = totals[members.indices, (own - first).repeat(distinct)] - members.data
+        others /= np.maximum(sizes[own] - lengths[rows], 1).repeat(distinct)
+        gains = members.data * np.log1p(lift[members.indices] * np.maximum(others, 0))
+        evidence[rows, own] = with_values(members, gains).sum(axis=1)
+    return np.asarray(evidence + np.log(_BACKGROUND) * lengths[:, None])
