@@ -114,7 +114,11 @@ def filtering(train: Path, test: Path, repeats: int) -> Result:
     stem, crawl = train.with_name("pieces"), train.with_name("crawl.jsonl")
     sample = islice(train.read_text("utf-8").split("\n"), 0, None, 10)
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=sample, model_prefix=stem, vocab_size=16_000, minloglevel=2
+        sentence_iterator=sample,
+        model_prefix=stem,
+        vocab_size=16_000,
+        hard_vocab_limit=False,
+        minloglevel=2,
     )
     model = bursty.NgramModel(5, tokenizer=f"{stem}.model").fit(train)
     native, binary = _both_forms(model, stem)
