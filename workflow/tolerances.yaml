@@ -40,7 +40,8 @@ tables:
   similarity: {columns: {precision: 0.003, difference: 0.003, low: 0.003, high: 0.003}}
   # One rounding error can give the adaptive model another tree of words.
   adaptive: {relative: 0.02}
-  perplexity: {rows: {adaptive*: 0.02}}
+  perplexity: &perplexity {rows: {adaptive*: 0.02}}
+  perplexity_sweep: *perplexity
   # The same 2% of perplexity is 0.03 bits, which is up to 4% of a difference.
   perplexity_differences: {rows: {adaptive*: 0.04}}
   ablation: {relative: 0.02, extra: true}

@@ -14,6 +14,7 @@ from bursty.studies.burstiness import burstiness_tables
 from bursty.studies.clustering import clustering_table
 from bursty.studies.corpus_table import corpus_table, describe_labelled
 from bursty.studies.similarity import similarity_table
+from bursty.studies.split_sizes import split_sizes
 from bursty.studies.top_words import top_words
 from bursty.tables import write_table
 from bursty.text.store import tokenize
@@ -33,6 +34,13 @@ def classifier_tables():
     return {
         "accuracy": frame("model accuracy sd macro_f1 log_loss calibration_error low high", means),
         "significance": frame("model baseline difference p_holm", [("dcm", "svm", -0.03, 0.2)]),
+        "sweep": frame(
+            "model parameter value accuracy low high train_documents",
+            [
+                *((m, "size", str(s), s / 2, 0, 1, 90 * s) for m in ACCURACY for s in (0.1, 1)),
+                *(("svm", "costs", value, 0.8, 0.7, 0.9, 90) for value in ("1", "[1, 10]")),
+            ],
+        ),
         "accuracy_by_length": frame(
             "model words accuracy sd", product(ACCURACY, [1, 2, 4], [0.6], [np.nan])
         ),
@@ -52,6 +60,13 @@ def language_model_tables():
     curves = [("kneser-ney", 2, size, 7, -0.2, -0.3, -0.1) for size in (100, 1000)]
     return {
         "perplexity": frame("method order perplexity oov_rate zero_rate", perplexity),
+        "perplexity_sweep": frame(
+            "method parameter value order train_tokens perplexity low high",
+            [
+                ("kneser-ney", "discount", 0, 2, 900, np.inf, np.nan, np.nan),
+                ("kneser-ney", "discount", 0.5, 2, 900, 150, 140, 160),
+            ],
+        ),
         "learning_curve": frame(
             "method order train_tokens cross_entropy relative low high", curves
         ),
@@ -74,6 +89,7 @@ def tables(cases):
     described = {"corpus": CORPUS, "task": "classification", "status": "ok"}
     return {
         "corpora": corpus_table([described | describe_labelled(folds)]),
+        "splits": split_sizes(CORPUS, folds),
         "top_words": top_words(CORPUS, folds, store),
         "clustering": clustering_table(CORPUS, folds, ["edcm-mixture"], runs=2, seed=0),
         "similarity": similarity_table(CORPUS, folds, top=10, queries=5, seed=0),
