@@ -57,7 +57,7 @@ def test_the_stated_recall_is_the_share_of_exact_neighbours_found(counts, monkey
     fitted = neighbourhoods.Neighbourhoods(as_counts(counts), np.random.default_rng(0))
     exact = fitted.search(None, 5)
     monkeypatch.setattr(neighbourhoods, "_RECALL_QUERIES", 400)
-    monkeypatch.setattr(fitted, "_shortlist", lambda queries, top: 5)
+    monkeypatch.setattr(fitted, "_shortlist", lambda queries, length: 5)
     found, recall = fitted.search(None, 5)
     shared = list(map(np.isin, found.documents[:400], exact.neighbours.documents))
     assert exact.recall is None and 0.6 < recall < 1

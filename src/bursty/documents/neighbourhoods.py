@@ -18,7 +18,7 @@ from bursty.runtime.parallel import ordered_map
 from bursty.runtime.progress import progress
 
 _LENDERS = 15
-_SHORTLIST = 50
+_LENDING_SHORTLIST, _SHORTLIST = 50, 100
 _FEWEST_POSTINGS = 10_000
 _WORK = 200_000_000
 """Stored words that a search may visit. Within that it is exact; beyond, it takes shortlists."""
@@ -77,7 +77,7 @@ class Neighbourhoods:
             queries = _Queries(counts, self._embed(counts), np.full(counts.shape[0], -1))
             borrowed = self._lenders(queries) @ self._lent
             queries = queries._replace(vectors=normalize(queries.vectors + borrowed))
-        shortlist = self._shortlist(queries, top)
+        shortlist = self._shortlist(queries, max(_SHORTLIST, 3 * top))
         found = self._rank(queries, self.vectors, top, shortlist, "finding neighbours")
         with_words = np.flatnonzero(np.diff(queries.counts.indptr))
         if not shortlist or not len(with_words):
@@ -106,14 +106,14 @@ class Neighbourhoods:
         shape = len(queries.own), len(self._plain)
         if not top:
             return sparse.csr_array(shape, dtype=np.float32)
-        shortlist = self._shortlist(queries, top)
+        shortlist = self._shortlist(queries, _LENDING_SHORTLIST)
         found = self._rank(queries, self._plain, top, shortlist, "linking documents")
         shares = (found.similarities.ravel() > 0).astype(np.float32) / top
         edges = top * np.arange(shape[0] + 1)
         return sparse.csr_array((shares, found.documents.ravel(), edges), shape)
 
-    def _shortlist(self, queries: _Queries, top: int) -> int:
-        length = max(_SHORTLIST, 3 * top)
+    def _shortlist(self, queries: _Queries, length: int) -> int:
+        """`length`, or 0 where an exact search is cheap."""
         exact = len(queries.own) * self.counts.nnz <= _WORK or 2 * length >= self._usable
         return 0 if exact else length
 

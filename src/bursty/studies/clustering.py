@@ -38,11 +38,15 @@ def nmi(labels: Array | Sequence[str], assignments: Array) -> float:
 def describe_clusters(
     counts: Counts, assignments: Array, words: Sequence[str], top: int
 ) -> pd.DataFrame:
-    """Each cluster's size, and the words that set it apart: its largest terms of KL divergence."""
+    """Each cluster's size, and the words that set it apart.
+
+    Those are its largest terms of KL divergence, times idf so that words like "the" stay out.
+    """
     counts = as_counts(counts)
 
     def divergence(own: ClassWords) -> Array:
-        return np.asarray(rel_entr(own.inside / own.inside.sum(), own.everywhere / counts.nnz))
+        terms = rel_entr(own.inside / own.inside.sum(), own.everywhere / counts.nnz)
+        return np.asarray(terms * np.log(len(assignments) / own.everywhere))
 
     rows = [
         (best.label, best.size, " ".join(words[word] for word in best.words))
