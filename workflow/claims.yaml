@@ -148,6 +148,19 @@
   corpus: brown
   where: {method: modified-kneser-ney, order: 5}
   expected: 230.13
+- &marks
+  claim: Penn Treebank, our adaptive model against the pointer sentinel LSTM
+  kind: comparison
+  corpus: ptb
+  table: perplexity
+  where: {method: adaptive, order: 5}
+  column: perplexity
+  expected: 70.9
+  note: Merity et al. (2017). Both use the test text already read.
+- <<: *marks
+  claim: Penn Treebank, our adaptive model against AWD-LSTM with a cache
+  expected: 52.8
+  note: Merity et al. (2018). Both use the test text already read.
 
 # Classic experiments
 - &markov

@@ -11,15 +11,9 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from bursty.cli.options import as_option
-from bursty.pipeline.job import CorpusNeedsSetting
 from bursty.pipeline.location import SNAKEFILE
 from bursty.pipeline.locking import locked
-from bursty.runtime.errors import NeedsSetting
-from bursty.studies.adaptive import fit
-from bursty.studies.lm_scores import SplitCorpus
 from bursty.tables import read_table
-from bursty.text.store import tokenize
 from tests.pipeline.running import snakemake, with_code_added, write_prose, write_topics
 
 OPTIONS = "-o", "study", "--order", "2", "--methods"
@@ -149,16 +143,6 @@ def test_a_missing_setting_is_spelt_as_the_user_would_give_it(bursty, write, tmp
     config = f"run_on: [a]\ncorpora: {{a: {{task: language-model, path: '{path}'}}}}"
     done = bursty("reproduce", "-o", tmp_path / "keys", "--configfile", write("a.yaml", config))
     assert done.status == 1 and "Give `corpora.a.encoding: " in done.err
-
-
-def test_a_text_too_large_to_adapt_to_names_the_way_out(monkeypatch):
-    monkeypatch.setattr("bursty.lm.adaptive.model.free_memory", lambda: 0)
-    text = tokenize(["a b c"] * 50)
-    with pytest.raises(NeedsSetting) as caught:
-        fit(SplitCorpus("a", text, text, text), "adaptive", 2)
-    error = caught.value
-    assert "Give --no-adaptive" in error.message(as_option)
-    assert "`adaptive.enabled: false`" in str(CorpusNeedsSetting("a", "", *error.remedies))
 
 
 def test_the_training_file_is_no_test_file(bursty, tmp_path):

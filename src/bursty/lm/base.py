@@ -27,11 +27,21 @@ if TYPE_CHECKING:
     from bursty.lm.ngram.backoff import Backoff
 
 T = TypeVar("T")
-_NO_TOKENS = np.zeros(0, np.int32)
 Corpus: TypeAlias = Texts | Path | TokenStore
 """A document, several documents, a file or folder to read, or a tokenized corpus."""
 Context: TypeAlias = str | Sequence[str]
 """A document so far, whose last line is unfinished; or its tokens."""
+
+
+class Unfinished(NamedTuple):
+    """The state in a document that a batch leaves open, if any."""
+
+    state: State | None = None
+    with_rarest: State | None = None
+    """For a filter: the same, had each unknown word been the rarest known one."""
+
+
+_FINISHED = Unfinished()
 
 
 class Scored(NamedTuple):
@@ -39,10 +49,11 @@ class Scored(NamedTuple):
     encoded: Encoded
     scores: Array
     """log10 p at each position of `encoded.tokens`."""
-    unfinished: Array
-    """The tokens so far of a document that the batch does not close."""
     store: TokenStore
-    """What the model read: `encoded.tokens`, after any earlier ones of the first document."""
+    """`encoded.tokens`, in the documents that the model read."""
+    resumed: State | None
+    """Where the first of them was taken up, if it began in an earlier batch."""
+    unfinished: Unfinished
     eos: bool
     """Whether `</s>` counts."""
 
@@ -108,27 +119,21 @@ class LanguageModel(ABC):
         """The state at the start of a document. A kind of model may have a faster one."""
         return HistoryState(self, [BOS] if bos else [BOS, UNK])
 
-    def _draw(self, history: tuple[int, ...], generator: np.random.Generator) -> int:
-        """For a HistoryState: a word from `distribution`, which a model may find more quickly."""
-        return State.draw(HistoryState(self, history), generator)
-
     def log10_of_fragments(self, store: TokenStore) -> Array:
         """As `log10_probabilities`, where each sentence may have begun earlier.
 
         A model that cannot do without a context reads it as following an unknown word.
         """
-        places = np.flatnonzero(store.tokens == BOS) + 1
-        longer = replace(
-            store,
-            tokens=np.insert(store.tokens, places, UNK),
-            documents=store.documents + np.searchsorted(places, store.documents, "right"),
-            unknown=store.unknown + np.searchsorted(places, store.unknown, "right"),
-        )
-        return np.delete(self.log10_probabilities(longer), places + np.arange(len(places)))
+        longer, places = _after_unknown_words(store)
+        return np.delete(self.log10_probabilities(longer), places)
 
     def log10_unigrams(self) -> Array:
         """log10 p of each word id with no context."""
         return self.backoff.probabilities[0]
+
+    def matched_lengths(self, tokens: Array, bos: bool = True) -> Array:
+        """The length of the longest listed n-gram that ends in each token."""
+        return self.backoff.matched_lengths(tokens, bos)
 
     def _scorer(self, bos: bool) -> Callable[[TokenStore], Array]:
         return self.log10_probabilities if bos else self.log10_of_fragments
@@ -145,7 +150,7 @@ class LanguageModel(ABC):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A fitted model travels between processes as its arrays."""
-        if "backoff" not in vars(self):
+        if "vocabulary" not in vars(self):
             return type(self), (), vars(self)
         options = {name: getattr(self, name) for name in self._training_options}
         return self._unpickled, (self.to_stored(),), options
@@ -180,44 +185,68 @@ class LanguageModel(ABC):
         *,
         by_line: bool = False,
         filtering: bool = False,
-        before: Array = _NO_TOKENS,
+        earlier: Unfinished = _FINISHED,
         bos: bool = True,
         eos: bool = True,
         spell: bool = False,
     ) -> Scored:
-        """`before` holds the tokens of the batch's first document that came earlier."""
+        """`earlier` is what the batch before left of this one's first document."""
         spellings = number_spellings(batch.texts, self.tokenizer)
         encoded = encode(spellings, self.vocabulary, by_line=by_line, spell=spell)
-        ends = encoded.ends
+        ends, is_open = encoded.ends, False
         if self.follows_documents and not (by_line and filtering):
             if by_line:
                 ends = ends[np.cumsum([text.count("\n") + 1 for text in batch.texts]) - 1]
-            ends = ends[batch.closing]
-        tokens = np.append(before, encoded.tokens) if len(before) else encoded.tokens
-        bounds = np.append(0, ends + len(before))
-        documents = bounds if bounds[-1] == len(tokens) else np.append(bounds, len(tokens))
-        store = TokenStore(
-            tokens, documents, self.vocabulary, self.tokenizer, encoded.unknown + len(before)
-        )
-        scores = self._scorer(bos)(store)
+            is_open = len(batch.texts) - 1 not in batch.closing[-1:]
+            ends = np.append(ends[batch.closing], ends[-1:]) if is_open else ends[batch.closing]
+        tokens, documents = encoded.tokens, np.append(0, ends)
+        store = TokenStore(tokens, documents, self.vocabulary, self.tokenizer, encoded.unknown)
+        scores, state = self._resume(store, earlier.state, is_open, bos)
+        with_rarest = None
         if filtering:
-            self._charge_for_unknown_words(store, scores, bos)
+            with_rarest = self._charge_unknown(store, scores, earlier.with_rarest, is_open, bos)
         if not eos:
             scores[tokens == EOS] = 0
-        return Scored(batch, encoded, scores[len(before) :], tokens[bounds[-1] :], store, eos)
+        unfinished = Unfinished(state, with_rarest)
+        return Scored(batch, encoded, scores, store, earlier.state, unfinished, eos)
 
-    def _charge_for_unknown_words(self, store: TokenStore, scores: Array, bos: bool) -> None:
+    def _resume(
+        self, store: TokenStore, state: State | None, is_open: bool, bos: bool
+    ) -> tuple[Array, State | None]:
+        """Scores, the first document going on from `state`; and the last's state, if it is open."""
+        if state is None and not is_open:
+            return self._scorer(bos)(store), None
+        if not bos:
+            longer, places = _after_unknown_words(store)
+            scores, state = self._resume(longer, state, is_open, True)
+            return np.delete(scores, places), state
+        parts, waiting = [], np.arange(store.n_documents)
+        if state is not None:
+            scores, state = state.read(store.tokens[: store.documents[1]])
+            parts, waiting = [scores], waiting[1:]
+        if len(waiting):
+            parts.append(self.log10_probabilities(store.select(waiting[: len(waiting) - is_open])))
+            if is_open:
+                scores, state = self.start().read(store.tokens[store.documents[-2] :])
+                parts.append(scores)
+        return np.concatenate(parts), state if is_open else None
+
+    def _charge_unknown(
+        self, store: TokenStore, scores: Array, state: State | None, is_open: bool, bos: bool
+    ) -> State | None:
         """Where `<unk>` was common in training, gibberish would be likelier than real text."""
         unknown, alone = store.tokens == UNK, self.log10_unigrams()
         known = FIRST_WORD + np.flatnonzero(np.isfinite(alone[FIRST_WORD:]))
-        if not unknown.any() or not len(known):
-            return
+        if not (unknown.any() or is_open) or not len(known):
+            return None
         rarest = known[alone[known].argmin()]
         most = alone[rarest]
         if alone[UNK] > most:
             instead = replace(store, tokens=np.where(unknown, np.int32(rarest), store.tokens))
-            most = np.minimum(most, self._scorer(bos)(instead)[unknown])
+            theirs, state = self._resume(instead, state, is_open, bos)
+            most = np.minimum(most, theirs[unknown])
         scores[unknown] = np.minimum(scores[unknown], most)
+        return state
 
     def stream(
         self, texts: Texts, summarise: Callable[[Scored], T], bos: bool = True, eos: bool = True
@@ -368,6 +397,18 @@ def no_arpa_form(path: PathLike) -> BurstyError:
         f"{path}: an adaptive model has no ARPA form, since ARPA lists one fixed probability "
         "per n-gram and this model's change with the document; choose a name such as model.lm"
     )
+
+
+def _after_unknown_words(store: TokenStore) -> tuple[TokenStore, Array]:
+    """`store` with `<unk>` put at the start of each sentence, and where those now are."""
+    places = np.flatnonzero(store.tokens == BOS) + 1
+    longer = replace(
+        store,
+        tokens=np.insert(store.tokens, places, UNK),
+        documents=store.documents + np.searchsorted(places, store.documents, "right"),
+        unknown=store.unknown + np.searchsorted(places, store.unknown, "right"),
+    )
+    return longer, places + np.arange(len(places))
 
 
 def _whole_documents(parts: Iterable[Batch]) -> Iterator[Batch]:

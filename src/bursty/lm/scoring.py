@@ -5,10 +5,10 @@ from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from bursty.lm.base import LanguageModel, Oddities, Scored
+from bursty.lm.base import LanguageModel, Oddities, Scored, Unfinished
 from bursty.lm.rows import Column, Lines, Rows
 from bursty.lm.surprisal import word_rows
-from bursty.records.document import PAUSE, Document, between_pauses, gathered
+from bursty.records.document import Document, between_pauses, gathered
 from bursty.runtime.arrays import Array
 from bursty.runtime.parallel import ordered_map
 from bursty.text import token_ids
@@ -19,7 +19,6 @@ from bursty.text.vocabulary import BOS, EOS, UNK
 T = TypeVar("T")
 
 DIFFERENCE = "cross_entropy_difference"
-_QUICK_CHARACTERS = 100_000
 _TOKEN_BATCH = 1 << 18
 """In characters. The many arrays of a larger batch would be fetched afresh from the system."""
 
@@ -122,36 +121,36 @@ class Scorer(NamedTuple):
         models, done = self._models, 0
         size = _TOKEN_BATCH if spell else token_ids.BATCH_CHARACTERS // 2
         remembers = any(m.follows_documents for m in models) and not (self.filtering and by_line)
-        histories = nothing = [np.zeros(0, np.int32)] * len(models)
+        histories = nothing = [Unfinished()] * len(models)
         oddities = [Oddities()] * len(models)
 
-        def jobs(run: Iterable[Document]) -> Iterator[tuple[list[Document], int, list[Array]]]:
+        def jobs(run: Iterable[Document]) -> Iterator[tuple[list[Document], int, list[Unfinished]]]:
             nonlocal done
             for k, group in enumerate(gathered(run, size, whole=remembers)):
                 yield group, done, nothing if k else histories
                 for piece in group if by_line else ():
                     done = done + piece.text.count("\n") if piece.continues else 0
 
-        def score(job: tuple[list[Document], int, list[Array]]) -> tuple[T, list[Scored]]:
-            group, lines_before, befores = job
+        def score(job: tuple[list[Document], int, list[Unfinished]]) -> tuple[T, list[Scored]]:
+            group, lines_before, left_open = job
             closing = [k for k, piece in enumerate(group) if not piece.continues]
             parts = [
                 model.score_batch(
                     Batch([piece.text for piece in group], closing),
                     by_line=by_line,
                     filtering=self.filtering,
-                    before=before,
+                    earlier=earlier,
                     bos=self.bos,
                     eos=self.eos,
                     spell=spell,
                 )
-                for model, before in zip(models, befores, strict=True)
+                for model, earlier in zip(models, left_open, strict=True)
             ]
             return summarise(group, lines_before, parts), parts
 
-        for run in between_pauses(_with_affordable_pauses(pieces) if remembers else pieces):
+        for run in between_pauses(pieces):
             for summary, parts in ordered_map(score, jobs(run)):
-                histories = [part.unfinished for part in parts] if remembers else nothing
+                histories = [part.unfinished for part in parts]
                 pairs = zip(oddities, parts, strict=True)
                 oddities = [seen.plus(Oddities.of(part.encoded)) for seen, part in pairs]
                 yield summary
@@ -174,16 +173,3 @@ def _shorter(pieces: Iterable[Document]) -> Iterator[Document]:
 def _sums(parts: list[Scored]) -> Array:
     """[unit, model, 3]."""
     return np.stack([part.sums() for part in parts], axis=1)
-
-
-def _with_affordable_pauses(pieces: Iterable[Document]) -> Iterator[Document]:
-    """Each pause within a document means reading it again, so in a long one they get rarer."""
-    read = answered = 0
-    for piece in pieces:
-        if piece is not PAUSE:
-            read, answered = (read + len(piece.text), answered) if piece.continues else (0, 0)
-        elif _QUICK_CHARACTERS < read < 2 * answered:
-            continue
-        else:
-            answered = read
-        yield piece

@@ -51,6 +51,15 @@ class State(ABC):
             _, state = state.advance(word)
         return state
 
+    def read(self, sentences: Array) -> "tuple[Array, State]":
+        """A score per position of `sentences`, each `<s> ... </s>`, and the state after them."""
+        words = sentences.tolist()
+        return self.log10_probabilities(self.model.store_of(words)), self.after(words)
+
+    def likeliest(self, words: Array, top: int) -> tuple[Array, Array]:
+        """Some of `words`, among them the `top` likeliest (0 for all), and their probabilities."""
+        return words, self.distribution()[words]
+
     def draw(self, generator: np.random.Generator) -> int:
         """A word from `distribution`."""
         cumulative = np.cumsum(self.distribution())
@@ -81,7 +90,7 @@ class State(ABC):
         if respelt and respelt != prefix and not any(map(str.isspace, prefix)):
             candidates = np.union1d(candidates, vocabulary.starting_with(respelt))
         candidates = candidates[candidates != BOS if markers else candidates >= FIRST_WORD]
-        probabilities = self.distribution()[candidates]
+        candidates, probabilities = self.likeliest(candidates, top)
         if 0 < top < len(candidates):
             likely = probabilities >= np.partition(probabilities, -top)[-top]
             candidates, probabilities = candidates[likely], probabilities[likely]
@@ -131,9 +140,6 @@ class HistoryState(State):
 
     def distribution(self) -> Array:
         return self._model.distribution(np.array(self.history, np.int32))
-
-    def draw(self, generator: np.random.Generator) -> int:
-        return self._model._draw(self.history, generator)
 
     def log10_probabilities(self, store: TokenStore) -> Array:
         before = np.array(self.after([BOS]).history[:-1], np.int32)

@@ -47,13 +47,12 @@ def word_rows(
         "surprisal": (0 - sums_between(part.scores[scored], bounds) * _BITS).round(6),
         "known": has_tokens & (sums_between(tokens[scored] == UNK, bounds) == 0),
     }
-    skipped = len(part.store.tokens) - len(tokens)
     if ENTROPY in extras:
         results[ENTROPY] = entropies = np.full(len(words), np.nan)
-        lasts = skipped + scored[bounds[1:][has_tokens] - 1]
+        lasts = scored[bounds[1:][has_tokens] - 1]
         entropies[has_tokens] = _entropies(model, part, lasts, bos).round(6)
     if NGRAM_LENGTH in extras:
-        matched = model.backoff.matched_lengths(part.store.tokens, bos)[skipped + scored]
+        matched = model.matched_lengths(tokens, bos)[scored]
         results[NGRAM_LENGTH] = lengths = np.zeros(len(words), np.int64)
         lengths[has_tokens] = np.minimum.reduceat(matched, bounds[:-1][has_tokens])
     return Rows(lines, places, results)
@@ -99,7 +98,8 @@ def _entropies(model: LanguageModel, part: Scored, positions: Array, bos: bool) 
     entropies, state, done = np.zeros(len(positions)), model.start(bos), 0
     for k, (start, position) in enumerate(zip(starts.tolist(), positions.tolist(), strict=True)):
         if start >= done:
-            state, done = model.start(bos), start + 1
+            resumes = bos and not start
+            state, done = (resumes and part.resumed) or model.start(bos), start + 1
         state, done = state.after(store.tokens[done : position + 1].tolist()), position + 1
         entropies[k] = state.entropy()
     return entropies

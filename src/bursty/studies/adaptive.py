@@ -1,27 +1,37 @@
 """The adaptive model in the comparison, and what each of its parts buys."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from bursty.lm.adaptive.design import PARTS, Design
+from bursty.lm.adaptive.designs import PARTS, design_for
 from bursty.lm.adaptive.model import AdaptiveModel, TooLargeToAdaptError
+from bursty.lm.adaptive.training import Preparation
 from bursty.lm.ngram.model import NgramModel
 from bursty.runtime.arrays import Array
-from bursty.runtime.errors import NeedsSetting, Remedy
 from bursty.studies.lm_scores import Fitted, SplitCorpus
 from bursty.studies.repeats import perplexity_by_repetition
 
+_ROOM = 0.8
+"""Of the free memory, which other jobs may be drawing on."""
+
 
 def fit(corpus: SplitCorpus, _method: str, order: int, **parameters: Any) -> Fitted:
-    design = Design(**parameters.pop("design", {}))
-    try:
-        model = AdaptiveModel(order, design=design, **parameters)
-        return Fitted(model.fit(corpus.train, tune=corpus.valid), tuned=True)
-    except TooLargeToAdaptError as error:
-        remedy = Remedy("adaptive", False, "to compare the other methods")
-        raise NeedsSetting(str(error), remedy) from None
+    """On as much of the training text as memory allows."""
+    changes, train = parameters.pop("design", {}), corpus.train
+    while True:
+        design = replace(design_for(train), **changes)
+        try:
+            model = AdaptiveModel(order, design=design, **parameters).fit(train, corpus.valid)
+            return Fitted(model, tuned=True, share=len(train.tokens) / len(corpus.train.tokens))
+        except TooLargeToAdaptError as error:
+            sentences = np.flatnonzero(train.sentences[1:] <= _ROOM * error.most_tokens)
+            if not len(sentences):
+                raise
+            train = train.select_sentences(sentences)
 
 
 def ablation(corpus: SplitCorpus, order: int) -> pd.DataFrame:
@@ -30,9 +40,12 @@ def ablation(corpus: SplitCorpus, order: int) -> pd.DataFrame:
 
 
 def _steps(corpus: SplitCorpus, order: int) -> Iterator[tuple[str, Array]]:
-    train, test = corpus.train, corpus.test
+    train, test, whole = corpus.train, corpus.test, design_for(corpus.train)
+    base, prepared = NgramModel(order), Preparation(train, whole)
     yield "n-gram", NgramModel(order).fit(train).log10_probabilities(test)
-    designs = {part: Design(part, trees=1) for part in PARTS} | {"second tree": Design()}
-    for step, design in designs.items():
-        yield step, AdaptiveModel(order, design=design).fit(train).log10_probabilities(test)
-    yield "tuning", fit(corpus, "adaptive", order).model.log10_probabilities(test)
+    for count, part in enumerate(PARTS, 1):
+        if any(source.part == part for source in whole.sources):
+            sources = tuple(source for source in whole.sources if source.part in PARTS[:count])
+            member = prepared.member(replace(whole, sources=sources), base, None)
+            yield part, member.log_probabilities(test) / np.log(10)
+    yield "tuning", prepared.member(whole, base, corpus.valid).log_probabilities(test) / np.log(10)

@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from bursty.lm.ngram.smoothing import SMOOTHING_METHODS
 
+ALONE, ON_PART = "-alone", "-on-"
+"""In a row's name: each sentence was scored alone; only this share of the text was trained on."""
+
 
 class Kind(NamedTuple):
     module: str
@@ -26,7 +29,7 @@ KINDS = {
         memory=4,
         reads_counts=True,
     ),
-    "adaptive": Kind("bursty.studies.adaptive", ("adaptive",), memory=150, costly=True),
+    "adaptive": Kind("bursty.studies.adaptive", ("adaptive",), memory=80, costly=True),
 }
 
 KIND_OF = {method: kind for kind in KINDS.values() for method in kind.methods}

@@ -1,6 +1,7 @@
 """Fitting a language model of any kind, and keeping all that the tables need of it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -14,6 +15,7 @@ from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
+from bursty.studies.lm_kinds import ALONE, ON_PART
 from bursty.studies.rows import Row
 from bursty.text.store import TokenStore
 
@@ -59,6 +61,8 @@ class Fitted(NamedTuple):
     model: LanguageModel
     tuned: bool | None
     """Whether it has learnt from the validation text, if that is known."""
+    share: float = 1
+    """Of the training text, if memory would not hold it all. Its row's name then says so."""
 
 
 Fitter: TypeAlias = Callable[..., Fitted]
@@ -104,8 +108,11 @@ def fit_row(fit: Fitter, corpus: SplitCorpus, name: str, row: Row, orders: Seque
     elif max(own) > max(orders):
         corpus = corpus._replace(counts=None)
     tested = fit_and_test(partial(fit, **parameters), corpus, row.model, own)
+    if tested.model.follows_documents and not row.is_point:
+        tested = _with_sentences_alone(tested, corpus.test)
     for fitted in tested.sentences.rows:
-        fitted |= {"method": name, "train_tokens": corpus.train_tokens}
+        method = name + fitted["method"].removeprefix(row.model)
+        fitted |= {"method": method, "train_tokens": corpus.train_tokens}
         if fitted["order"] not in orders:
             fitted["compared_at"] = max(orders)
     return tested
@@ -114,12 +121,22 @@ def fit_row(fit: Fitter, corpus: SplitCorpus, name: str, row: Row, orders: Seque
 def fit_and_test(fit: Fitter, corpus: SplitCorpus, method: str, orders: Sequence[int]) -> Tested:
     test, rows, sentences = corpus.test, [], []
     for order in sorted(orders):
-        model, tuned = fit(corpus, method, order)
+        model, tuned, share = fit(corpus, method, order)
         scores = model.log10_probabilities(test)
-        fitted = {"corpus": corpus.name, "method": method, "order": order}
+        name = method if share == 1 else f"{method}{ON_PART}{int(100 * share)}%"
+        fitted = {"corpus": corpus.name, "method": name, "order": order}
         rows.append(fitted | _measures(test, scores) | {"tuned": tuned})
         sentences.append(sums_between(scores, test.sentences))
     return Tested(SentenceScores(rows, np.array(sentences)), model, scores)
+
+
+def _with_sentences_alone(tested: Tested, test: TokenStore) -> Tested:
+    """One more row, which compares with models that cannot use the text already read."""
+    rows, sums = tested.sentences
+    scores = tested.model.log10_probabilities(replace(test, documents=test.sentences))
+    row = rows[-1] | _measures(test, scores) | {"method": rows[-1]["method"] + ALONE}
+    sums = np.vstack([sums, sums_between(scores, test.sentences)])
+    return tested._replace(sentences=SentenceScores([*rows, row], sums))
 
 
 def _measures(test: TokenStore, scores: Array) -> dict[str, Any]:

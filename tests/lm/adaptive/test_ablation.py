@@ -6,9 +6,10 @@ import pytest
 from bursty import AdaptiveModel, NgramModel
 from bursty.report.sections import ablation as ablation_section
 from bursty.report.sections import adaptive as adaptive_section
-from bursty.studies.adaptive import ablation
-from bursty.studies.lm_scores import SplitCorpus
+from bursty.studies.adaptive import ablation, fit
+from bursty.studies.lm_scores import SplitCorpus, fit_row
 from bursty.studies.repeats import perplexity_by_repetition, repeats
+from bursty.studies.rows import Row
 from bursty.text.store import tokenize
 
 
@@ -28,6 +29,7 @@ def test_the_ablation_runs_from_the_base_to_the_whole_model(train, unseen):
     assert steps["perplexity"].iloc[[0, -1]].tolist() == pytest.approx(ends)
     assert steps["perplexity"].is_unique
     assert "adding word urns" in ablation_section.section({"ablation": steps}).findings[0]
+    assert {"network", "similar contexts", "node corrections"} < set(steps["model"])
     (axes,) = ablation_section.draw_ablation(steps).axes
     assert [label.get_text() for label in axes.get_yticklabels()] == steps["model"].tolist()
 
@@ -42,9 +44,24 @@ def test_the_ablation_runs_from_the_base_to_the_whole_model(train, unseen):
         ("toy", "katz", "modified-kneser-ney", 0.2, 0.1, 0.3),
         ("toy", "adaptive", "katz", -3.5, -4, -3),
         ("toy", "adaptive", "modified-kneser-ney", -1.5, -2, -1),
+        ("toy", "adaptive-alone", "modified-kneser-ney", -1, -2, 1),
     ]
     columns = ["corpus", "method", "baseline", "difference", "low", "high"]
     tables = {"adaptive": table, "perplexity_differences": pd.DataFrame(rows, columns=columns)}
     section = adaptive_section.section(tables)
     assert "(95% interval: 50% lower to 75% lower)" in section.findings[0]
-    assert section.tables[1].rows["difference"].tolist() == [-3.5, -1.5]
+    assert section.tables[1].rows["difference"].tolist() == [-3.5, -1.5, -1]
+    assert f"alone it is {ends[0] / 2:.1f}, or 50% lower (95% interval: 100%" in section.findings[0]
+
+
+@pytest.mark.parametrize(("memory", "name"), [(1e9, "adaptive"), (175_000, "adaptive-on-40%")])
+def test_its_rows_in_the_comparison_even_if_memory_is_short(train, monkeypatch, memory, name):
+    monkeypatch.setattr("bursty.lm.adaptive.model.free_memory", lambda: memory)
+    text = tokenize(train[:10])
+    test = tokenize(train[10:11], vocabulary=text.vocabulary)
+    tested = fit_row(fit, SplitCorpus("toy", text, test, test), "adaptive", Row("adaptive"), [3])
+    whole, alone = tested.sentences.rows
+    assert [whole["method"], alone["method"]] == [name, f"{name}-alone"]
+    lines = train[10].split("\n")
+    assert tested.sentences.scores[1] == pytest.approx(tested.model.score(lines))
+    assert alone["perplexity"] == pytest.approx(tested.model.perplexity(lines))

@@ -2,7 +2,11 @@
 
 import json
 import pickle
+from bisect import bisect
 from dataclasses import replace
+from fractions import Fraction
+from itertools import accumulate
+from math import ceil
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,7 +14,6 @@ import pytest
 from scipy.stats import chisquare
 
 from bursty import AdaptiveModel, BurstyError, NgramModel
-from bursty.lm.adaptive.member import Continuation
 from bursty.lm.adaptive.urns import HORIZON
 from bursty.text.store import tokenize
 from bursty.text.vocabulary import BOS, FIRST_WORD, UNK, Vocabulary
@@ -46,7 +49,7 @@ def test_the_scores_of_all_next_words_sum_to_one(model, unseen):
     assert (10.0 ** model.log10_probabilities(store)[at]).sum() == pytest.approx(1, abs=1e-5)
 
 
-@pytest.mark.parametrize("cut", [1, 2, 9, 500, 1023, 1024, 1030])
+@pytest.mark.parametrize("cut", [1, 2, 9, 38, 511, 512, 1030])
 def test_changing_later_tokens_changes_no_earlier_score(model, unseen, cut):
     store = model.tokenize(["\n".join(unseen[:8])])
     changed = store.tokens.copy()
@@ -63,6 +66,35 @@ def test_a_document_scores_the_same_whatever_is_scored_with_it(model, unseen):
     alone = [model.score(document) for document in documents]
     np.testing.assert_array_equal(model.score(documents), alone)
     np.testing.assert_array_equal(model.score(documents[::-1]), alone[::-1])
+
+
+def intervals(state):
+    """The next words' shares of 2 ** 40 or so, from `next` alone."""
+    words, probabilities = zip(*state.next(top=0).items(), strict=True)
+    return words, [0, *accumulate(int(p * 2**40) + 1 for p in probabilities)]
+
+
+def test_an_arithmetic_coder_round_trips_a_text_in_the_bits_that_the_model_claims(model, unseen):
+    text = "\n".join(unseen[0].split("\n")[:12])
+    words = (text + "\n").replace("\n", " </s> ").split()
+    low, width, state = Fraction(0), Fraction(1), model.state()
+    for word in words:
+        choices, edges = intervals(state)
+        k, width = choices.index(word), width / edges[-1]
+        low, width = low + width * edges[k], width * (edges[k + 1] - edges[k])
+        _, state = state.step(word)
+    bits = int(1 / width).bit_length()
+    code = ceil(low * 2**bits)
+    assert 0 <= bits + model.score(text) * np.log2(10) < 1.01
+
+    point, state, decoded = Fraction(code, 2**bits), model.state(), []
+    for _ in words:
+        choices, edges = intervals(state)
+        k = bisect(edges, point * edges[-1]) - 1
+        point = (point * edges[-1] - edges[k]) / (edges[k + 1] - edges[k])
+        decoded.append(choices[k])
+        _, state = state.step(choices[k])
+    assert decoded == words
 
 
 def test_a_word_once_used_is_likelier_later(model):
@@ -147,12 +179,11 @@ def test_samples_are_seeded_grammatical_and_bursty(model):
 
 
 def test_draws_follow_the_distribution_and_leave_the_urns_alone(model, unseen, monkeypatch):
-    monkeypatch.setattr("bursty.lm.adaptive.member._LEVELS_AT_ONCE", 3)
-    document = model.tokenize([unseen[0][:100] + "\nthe"]).tokens[:-1]
-    continuation, generator = Continuation(model._members[0]), np.random.default_rng(0)
-    probabilities = continuation.distribution(document)
-    draws = [continuation.draw(document, generator) for _ in range(500)]
-    np.testing.assert_array_equal(continuation.distribution(document), probabilities)
+    monkeypatch.setattr("bursty.lm.adaptive.search._LEVELS_AT_ONCE", 3)
+    state, generator = model.state(unseen[0][:100] + "\nthe"), np.random.default_rng(0)
+    probabilities = state.distribution()
+    draws = [state.draw(generator) for _ in range(500)]
+    np.testing.assert_array_equal(state.distribution(), probabilities)
     groups = np.where(probabilities > 0.02, np.arange(len(probabilities)), BOS)
     expected = 500 * np.bincount(groups, probabilities)
     observed = np.bincount(groups[draws], minlength=len(expected))
@@ -170,7 +201,7 @@ def test_refusals_say_why(model, tmp_path, monkeypatch):
         AdaptiveModel().fit("a b", tune="")
     with pytest.raises(BurstyError, match="not fitted"):
         AdaptiveModel().next("a")
-    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1000))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=100))
     with pytest.raises(BurstyError, match="or a plain n-gram model"):
         AdaptiveModel().fit("a b")
 

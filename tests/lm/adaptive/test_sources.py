@@ -6,20 +6,22 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.special import xlogy
+from scipy.special import expit, xlogy
 
 from bursty import NgramModel
-from bursty.lm.adaptive.base_masses import Base, BranchMasses
-from bursty.lm.adaptive.counted import events_of
+from bursty.lm.adaptive.base_masses import BranchMasses
 from bursty.lm.adaptive.decisions import along_paths
 from bursty.lm.adaptive.evidence import as_base, weigh
 from bursty.lm.adaptive.exchange import word_classes
+from bursty.lm.adaptive.folds import hold_out
 from bursty.lm.adaptive.followers import count_followers, follower_counts
-from bursty.lm.adaptive.history import History
+from bursty.lm.adaptive.history import History, Term, WordKinds
 from bursty.lm.adaptive.lexicon import learn_lexicon
+from bursty.lm.adaptive.source import NGRAM, Batch, Columns, Sizes, events_of
+from bursty.lm.adaptive.spelling import are_letters
 from bursty.lm.adaptive.topics import fit_topics, shares_and_lifts
-from bursty.lm.adaptive.training import hold_out
-from bursty.lm.adaptive.urns import ContextUrns, Events, WordUrn
+from bursty.lm.adaptive.urns import ContextUrns, WordUrn
+from bursty.lm.adaptive.vectors import NETWORK, NodeCorrections, SimilarContexts
 from bursty.text.store import tokenize
 from bursty.text.vocabulary import BOS, FIRST_WORD
 
@@ -28,11 +30,16 @@ from bursty.text.vocabulary import BOS, FIRST_WORD
 def case(train):
     text = tokenize(train[:4])
     rng = np.random.default_rng(0)
-    lexicon, tree = learn_lexicon(text.tokens, text.tokens[:0], len(text.vocabulary), rng)
-    positions, starts = next(events_of(text, len(text.tokens)))
-    history = History(text.tokens, positions, starts, lexicon.classes, lexicon.is_common)
+    kinds, tree, _ = learn_lexicon(text.tokens, text.tokens[:0], text.vocabulary, rng)
+    events = next(events_of(text, len(text.tokens)))
+    (_, positions, starts), history = events, History(events, kinds)
     words = text.tokens[positions]
     decisions = along_paths(tree, words)
+    even = as_base(np.ones((2, len(decisions.node))))
+    batch = Batch(events, decisions, history, kinds, tree, None, {NGRAM: even, NETWORK: even}, 0, 0)
+    vectors = rng.normal(size=(len(words), 64)) + 2 * rng.normal(size=(5, 64))[words % 5]
+    batch.vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    sizes = Sizes(len(text.tokens), len(tree.bounds), 64)
     return SimpleNamespace(**locals(), leaves=tree.leaves[words], size=len(text.vocabulary))
 
 
@@ -54,9 +61,7 @@ def under_branches(case, by_word):
 )
 def test_branch_masses_are_sums_of_the_ngram_distribution(case, smoothing):
     backoff = NgramModel(4, smoothing).fit(case.text.select(np.arange(3))).backoff
-    masses, _ = BranchMasses.of(Base.of(backoff), case.tree).by_order(
-        backoff, case.text.tokens, case.positions, case.decisions
-    )
+    masses, _ = BranchMasses.of(backoff, case.tree).by_order(case.tree, case.events, case.decisions)
 
     def distribution(event):
         return backoff.distribution(case.text.tokens[: case.positions[event]])
@@ -65,9 +70,9 @@ def test_branch_masses_are_sums_of_the_ngram_distribution(case, smoothing):
 
 
 def test_follower_counts_are_discounted_counts_in_the_same_context(case):
-    hashes, bits = case.history.hashes("w1 w3"), case.tree.leaf_bits
-    table = count_followers(hashes, case.leaves, bits)
-    one, three = case.history.term("w1"), case.history.term("w3")
+    hashes, bits = case.history.hashes((Term(1), Term(3))), case.tree.leaf_bits
+    table = count_followers([hashes], [case.leaves], bits)
+    one, three = case.history.term(Term(1)), case.history.term(Term(3))
 
     def discounted(event):
         same = (one == one[event]) & (three == three[event])
@@ -82,7 +87,7 @@ def earlier_in_document(case, event):
 
 
 def test_a_context_urn_holds_the_documents_earlier_followers_faded_by_age(case):
-    previous = case.history.term("w1")
+    previous = case.history.term(Term(1))
 
     def faded(event):
         earlier = earlier_in_document(case, event)
@@ -90,10 +95,8 @@ def test_a_context_urn_holds_the_documents_earlier_followers_faded_by_age(case):
         ages = case.positions[event] - case.positions[earlier]
         return np.bincount(case.words[earlier], (1 + ages / 300) ** -0.7, case.size)
 
-    hashes = case.history.hashes("w1").view(np.int64)
-    counts = ContextUrns(len(case.text.tokens)).read(
-        Events(hashes, case.positions, case.starts, case.leaves), case.decisions
-    )
+    urns = ContextUrns("urns", "", (Term(1),), NGRAM)
+    counts = urns.counts(case.batch, urns.memory({}, case.sizes))
     np.testing.assert_allclose(counts[:2], under_branches(case, faded), rtol=1e-5)
 
 
@@ -103,11 +106,40 @@ def test_a_word_urn_holds_the_documents_earlier_words_faded_by_age(case):
         ages = case.positions[event] - case.positions[earlier]
         return np.bincount(case.words[earlier], np.exp(-ages / 50), case.size)
 
-    expected = np.full((2, len(case.decisions.node)), 0.5, np.float32)
-    urn = WordUrn(50, len(case.tree.bounds))
-    counts = urn.read(case.positions, case.starts, case.decisions, expected)
+    urn = WordUrn("urn", "", 50)
+    counts = urn.counts(case.batch, urn.memory({}, case.sizes))
     np.testing.assert_allclose(counts[:2], under_branches(case, faded), rtol=1e-4)
     np.testing.assert_allclose(counts[2], counts[:2].mean(axis=0), rtol=1e-4)
+
+
+def test_similar_contexts_weigh_the_latest_words_by_likeness_and_age(case):
+    def weighed(event):
+        earlier = earlier_in_document(case, event)
+        earlier = earlier[case.positions[event] - case.positions[earlier] <= 100]
+        ages, vectors = case.positions[event] - case.positions[earlier], case.batch.vectors
+        likeness = np.maximum(vectors[earlier] @ vectors[event] - 0.2, 0) / 0.8
+        weights = 4 * likeness**2 * (1 + ages / 300) ** -0.7
+        return np.bincount(case.words[earlier], weights, case.size)
+
+    urn = SimilarContexts("urn", "", window=100, least=0.2)
+    gentle, _ = urn.counts(case.batch, urn.memory({}, case.sizes))
+    np.testing.assert_allclose(gentle[:2], under_branches(case, weighed), rtol=1e-3, atol=1e-5)
+
+
+def test_a_correction_is_a_fading_sum_of_the_nodes_earlier_errors(case):
+    source, decisions = NodeCorrections("corrections", "", span=80, rate=2), case.decisions
+    out = Columns(np.zeros((1, 2, len(decisions.node)), "f4"), np.zeros((1, 9999), "u1"))
+    source.read(case.batch, {}, source.memory({}, case.sizes), out)
+    expected, past = [], {}
+    for row, event in enumerate(decisions.for_rows(np.arange(len(case.words)))):
+        now, vector = case.positions[event], case.batch.vectors[event]
+        visits = past.setdefault((case.starts[event], decisions.node[row]), [])
+        faded = [(np.exp((then - now) / 80), error, step) for then, error, step in visits]
+        expected.append(sum(kept * step @ vector for kept, _, step in faded))
+        error = decisions.went_right[row] - expit(expected[-1])
+        squares = error**2 + sum(kept * earlier**2 for kept, earlier, _ in faded)
+        visits.append((now, error, 2 * error / np.sqrt(1 + squares) * vector))
+    np.testing.assert_allclose(np.log(out.ratios[0, 0]), expected, atol=2e-3)
 
 
 def test_weigh_is_the_polya_urn():
@@ -123,12 +155,22 @@ def test_weigh_is_the_polya_urn():
 def test_history_crosses_sentences_but_not_documents():
     text = tokenize(["x y", "the cat\nsat on mats"])
     is_common = np.isin(text.vocabulary.words, ["</s>", "the", "on"])
-    history = History(text.tokens, *next(events_of(text, 99)), np.zeros(0), is_common)
-    before_mats = {
-        term: text.vocabulary.words[history.term(term)[-2]]
-        for term in ("w1", "w3", "w4", "wr1", "wr2", "wr3", "wg3")
-    }
+    history = History(next(events_of(text, 99)), WordKinds(None, is_common, None))
+    terms = [Term(1), Term(3), Term(4), *(Term(k, among="rare words") for k in (1, 2, 3))]
+    terms.append(Term(3, among="common words"))
+    before_mats = {term: text.vocabulary.words[history.term(term)[-2]] for term in terms}
     assert list(before_mats.values()) == ["on", "</s>", "cat", "sat", "cat", "</s>", "the"]
+
+
+def test_spelt_words_are_runs_of_letters_and_the_latest_is_unfinished():
+    text = tokenize(["ab, cd ab cd"], "characters")
+    kinds = WordKinds(None, None, are_letters(text.vocabulary.words))
+    history = History(next(events_of(text, 99)), kinds)
+    latest, before = (history.term(Term(back, among="spelt words")) for back in (1, 2))
+    ab, cd = latest[2], latest[6]
+    assert len({0, latest[1], ab, cd}) == 4
+    assert latest[[3, 4, 7, 9, 12]].tolist() == [0, 0, 0, ab, cd]
+    assert before[[2, 3, 6, 7, 12]].tolist() == [0, ab, ab, cd, ab]
 
 
 def test_no_single_move_improves_the_exchange_algorithms_classes():
@@ -147,7 +189,9 @@ def test_no_single_move_improves_the_exchange_algorithms_classes():
 def test_the_tree_has_a_leaf_per_word_and_keeps_parts_of_speech_together(train):
     text = tokenize(train)
     size = len(text.vocabulary)
-    _, tree = learn_lexicon(text.tokens, text.tokens[:0], size, np.random.default_rng(0))
+    tree = learn_lexicon(
+        text.tokens, text.tokens[:0], text.vocabulary, np.random.default_rng(0)
+    ).tree
     assert sorted(tree.leaves) == list(range(-1, size - 1))
     words = [text.vocabulary.words[w] for w in np.argsort(tree.leaves) if w >= FIRST_WORD]
     verbs = np.flatnonzero([word[0] == "v" for word in words])

@@ -65,23 +65,16 @@ def _descend(
     return first, nodes, middle, below, went_right
 
 
-def word_probabilities(tree: WordTree, log_odds: Array) -> Array:
-    """The distribution over the vocabulary, from the log-odds of going right at every node."""
-    by_leaf = np.zeros(len(tree.leaves))  # the last is for `<s>`
-    _spread(tree.bounds, tree.children, log_odds, by_leaf)
-    return np.asarray(by_leaf[tree.leaves])
-
-
 @kernel
-def _spread(bounds: Array, children: Array, log_odds: Array, by_leaf: Array) -> None:
-    reach = np.ones(len(bounds))
-    for node in range(len(bounds)):
+def spread(children: Array, nodes: Array, log_odds: Array) -> Array:
+    """[nodes, 2]: the probability of each branch, from the log-odds of going right at `nodes`."""
+    reach, branches = np.empty(len(children) + 1), np.empty((len(nodes), 2))
+    reach[0] = 1
+    for row, node in enumerate(nodes):
         for side in range(2):
-            mass = reach[node] / (1.0 + np.exp((1.0 - 2 * side) * log_odds[node]))
-            if children[node, side] >= 0:
-                reach[children[node, side]] = mass
-            else:
-                by_leaf[bounds[node, side]] = mass
+            branches[row, side] = reach[node] / (1.0 + np.exp((1.0 - 2 * side) * log_odds[row]))
+            reach[children[node, side]] = branches[row, side]
+    return branches
 
 
 def log_probabilities(decisions: Decisions, log_odds: Array) -> Array:

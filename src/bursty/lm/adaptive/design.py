@@ -1,69 +1,66 @@
-"""Which sources of evidence the model has. history.py explains how contexts are written."""
+"""What an adaptive model is made of: a list of named sources of evidence."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
-from bursty.lm.adaptive.history import SLOTS
+import numpy as np
 
-UNIGRAM = "unigram"
-NGRAM = "n-gram"
+from bursty.lm.adaptive.base_masses import NgramOdds
+from bursty.lm.adaptive.followers import TrainingFollowers
+from bursty.lm.adaptive.history import Context, Term
+from bursty.lm.adaptive.source import Source
+from bursty.lm.adaptive.topic_urn import TopicUrn
+from bursty.lm.adaptive.urns import ContextUrns, WordUrn
+from bursty.lm.adaptive.vectors import NetworkOdds, NodeCorrections, SimilarContexts
+from bursty.runtime.arrays import Array
+from bursty.runtime.errors import BurstyError
 
-PARTS = ("word tree", "word urns", "context urns", "classes", "skips", "topics")
-"""In the order in which the ablation adds them; each may rest on those before it."""
-
-# Context -> the distribution that its counts are smoothed toward.
-_CLASS_CONTEXTS = {
-    "c1": UNIGRAM,
-    "m1": "c1",
-    "f1": "m1",
-    "w1": "f1",
-    "c1 c2": "c1",
-    "m1 m2": "c1 c2",
-    "f1 f2": "m1 m2",
-    "m1 m2 m3": "m1 m2",
-    "c1 c2 c3 c4": "c1 c2",
-}
-_SKIP_CONTEXTS = {
-    "w2": UNIGRAM,
-    "w3": UNIGRAM,
-    "w1 w3": "w1",
-    "w2 w3": "w2",
-    "wr1": UNIGRAM,
-    "wr2": UNIGRAM,
-    "wr3": UNIGRAM,
-    "w1 wr1": "w1",
-    "w1 wr2": "w1",
-    "wg1 wg2": UNIGRAM,
+_KINDS: dict[str, type[Source]] = {
+    kind.__name__: kind
+    for kind in (
+        *(NgramOdds, TrainingFollowers, NetworkOdds),
+        *(WordUrn, ContextUrns, TopicUrn, SimilarContexts, NodeCorrections),
+    )
 }
 
 
 @dataclass(frozen=True)
 class Design:
-    """The defaults are the model; smaller designs are for the ablation."""
-
-    last_part: str = PARTS[-1]
-    trees: int = 2
-
-    def has(self, part: str) -> bool:
-        return PARTS.index(part) <= PARTS.index(self.last_part)
-
-    @property
-    def counted_contexts(self) -> dict[str, str]:
-        """The contexts whose followers are counted in the training text, with their bases."""
-        classes = _CLASS_CONTEXTS if self.has("classes") else {}
-        return classes | (_SKIP_CONTEXTS if self.has("skips") else {})
-
-    def urn_contexts(self, order: int) -> dict[str, str]:
-        """The contexts whose followers are counted in the document, with their bases."""
-        if not self.has("context urns"):
-            return {}
-        longest = min(order - 1, SLOTS)
-        chain = [" ".join(f"w{k + 1}" for k in range(n + 1)) for n in range(longest)]
-        contexts = dict(zip(chain, [NGRAM, *chain], strict=False))
-        if self.has("skips"):
-            contexts["wr1"] = NGRAM
-        return contexts
+    sources: tuple[Source, ...]
+    """Each may rest on those before it. The n-gram model comes first."""
+    gates: Context = ()
+    """Classes of earlier words that choose among the mixer's weights."""
+    network_width: int = 0
+    trees: int = 1
+    """Each is a whole model, and their probabilities are averaged."""
 
     @property
-    def word_urn_spans(self) -> tuple[int, ...]:
-        """In how many tokens each word urn fades to 1/e: a sentence, a paragraph, an article."""
-        return (15, 100, 1500) if self.has("word urns") else ()
+    def features(self) -> list[tuple[Source, str]]:
+        """In the order of the mixer's columns."""
+        return [(one, name) for one in self.sources for pair in one.features for name in pair]
+
+    def first_weights(self) -> Array:
+        """[pairs of features, 2]"""
+        weights = [source.first_weights.get(name, 0) for source, name in self.features]
+        return np.array(weights, np.float32).reshape(-1, 2)
+
+    def to_settings(self) -> dict[str, Any]:
+        sources = [{"kind": type(source).__name__} | asdict(source) for source in self.sources]
+        return vars(self) | {"sources": sources}
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> Self:
+        def context(terms: list[Any]) -> Context:
+            return tuple(Term(*term) for term in terms)
+
+        def source(kind: str, **fields: Any) -> Source:
+            if kind not in _KINDS:
+                raise BurstyError(f"the model has a source of kind {kind}, so needs a newer bursty")
+            if "context" in fields:
+                fields["context"] = context(fields["context"])
+            return _KINDS[kind](**fields)
+
+        sources = tuple(source(**fields) for fields in settings["sources"])
+        return cls(
+            sources, context(settings["gates"]), settings["network_width"], settings["trees"]
+        )

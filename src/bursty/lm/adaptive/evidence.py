@@ -11,6 +11,8 @@ _THRESHOLDS = tuple(np.float32(count) for count in (1e-3, 0.15, 0.5, 1.5, 4, 12,
 LEVELS = len(_THRESHOLDS) + 1
 GRADES = LEVELS**2
 """A grade is the level of the left count and that of the right; 0 means no counts."""
+URN_FEATURES = ("one urn for all words", "an urn for this decision")
+"""Those that `weigh` gives."""
 _ONE = np.float32(1)
 _TINY = np.float32(1e-20)
 
@@ -19,15 +21,15 @@ class Evidence(NamedTuple):
     """All that the mixer knows, a row per decision."""
 
     features: Array
-    """float32 [rows, 2 x sources]: log odds ratios, the first being the n-gram's log-odds."""
+    """float32 [rows, features]: log odds ratios, the n-gram's log-odds first."""
     gates: Array
     """uint32 [rows, gates]"""
     grades: Array
-    """uint8 [rows, sources]"""
+    """uint8 [rows, pairs of features]"""
 
 
 @inline
-def _level(count: float) -> int:
+def level_of(count: float | np.float32) -> int:
     level = 0
     for threshold in _THRESHOLDS:
         level += int(count > threshold)
@@ -66,7 +68,7 @@ def weigh(
         drawn[2, row], drawn[3, row] = left * inverse + _TINY, right * inverse + _TINY
         ratios[1, row] = (right / base[3, row]) / (left / base[2, row])
     for row in range(rows):
-        grades[row] = _level(counts[0, row]) * LEVELS + _level(counts[1, row])
+        grades[row] = level_of(counts[0, row]) * LEVELS + level_of(counts[1, row])
     return drawn
 
 
@@ -74,12 +76,6 @@ def as_base(masses: Array) -> Array:
     """A `base` for `weigh`, from the masses [2, rows] of the two branches."""
     masses = np.maximum(masses, _TINY, dtype=np.float32)
     return np.concatenate([masses, masses / (masses[0] + masses[1])])
-
-
-def surprise(counts: Array, strength: float) -> Array:
-    """Observed over expected, on the right over that on the left, from `WordUrn.read`."""
-    shrunk = counts + np.float32(strength)
-    return np.asarray(shrunk[1] * shrunk[2] / (shrunk[0] * shrunk[3]))
 
 
 @kernel

@@ -21,10 +21,13 @@ class _Company(NamedTuple):
     """Of the word straight after itself."""
 
 
+@kernel
 def entropy_terms(largest: int) -> Array:
     """n log n for n from 0 to `largest`: a log-likelihood of counts is a sum of these."""
-    n = np.arange(largest + 1, dtype=np.float64)
-    return np.asarray(n * np.log(np.maximum(n, 1)))
+    terms = np.zeros(largest + 1)
+    for n in range(2, largest + 1):
+        terms[n] = n * np.log(n)
+    return terms
 
 
 def word_classes(

@@ -5,17 +5,24 @@ difference of running totals. Contexts are found by hash; the odd false match is
 noisy count to the mixer, and cannot disturb the sum to 1.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from bursty.lm.adaptive.decisions import Decisions
-from bursty.lm.adaptive.ranges import branch_ranges
+from bursty.lm.adaptive.evidence import URN_FEATURES, weigh
+from bursty.lm.adaptive.history import Context, History
+from bursty.lm.adaptive.ranges import branch_ranges, first_at_least
+from bursty.lm.adaptive.source import Batch, Columns, Source, Tables, Training, events_of
+from bursty.lm.adaptive.tree import WordTree
 from bursty.runtime.arrays import Array
-from bursty.runtime.jit import inline, kernel
+from bursty.runtime.jit import kernel
 from bursty.runtime.machine import prefetch
 
 _DISCOUNT = 0.75
+_STRENGTH = np.float32(1)
+_EVENTS_AT_ONCE = 1 << 15
 
 
 class Followers(NamedTuple):
@@ -27,13 +34,47 @@ class Followers(NamedTuple):
     """uint32 [keys + 1]: the total count of the keys before."""
 
 
-def count_followers(hashes: Array, leaves: Array, leaf_bits: int) -> Followers:
-    """Tabulate the tokens at `leaves`, each seen in the context of that hash."""
-    bucket_bits = max(len(hashes).bit_length() - 3, 1)
-    entries = hashes >> np.uint64(32 - bucket_bits + leaf_bits) << np.uint64(leaf_bits)
-    entries |= leaves.astype(np.uint64)
-    entries.sort()
-    return Followers(*_tabulate(entries, bucket_bits))
+@dataclass(frozen=True)
+class TrainingFollowers(Source):
+    """An urn for each value of `context`, filled by the training text."""
+
+    context: Context
+    base: str
+    """The source that its counts are smoothed toward."""
+
+    features = (URN_FEATURES,)
+
+    def count(self, training: Training) -> Tables:
+        text, tree, hashes, leaves = training.text, training.lexicon.tree, [], []
+        for events in events_of(text, _EVENTS_AT_ONCE):
+            hashes.append(History(events, training.lexicon.kinds).hashes(self.context))
+            leaves.append(tree.leaves[text.tokens[events.positions]])
+        return count_followers(hashes, leaves, tree.leaf_bits)._asdict()
+
+    def prepare(self, tables: Tables, _tree: WordTree) -> Followers:
+        return Followers(**tables)
+
+    def read(self, batch: Batch, tables: Followers, _memory: None, out: Columns) -> None:
+        hashes, decisions = batch.history.hashes(self.context), batch.decisions
+        counts = follower_counts(tables, hashes, batch.tree.leaf_bits, decisions)
+        batch.bases[self.name] = weigh(
+            counts, decisions.first, batch.bases[self.base], _STRENGTH, out.ratios[0], out.grades[0]
+        )
+
+
+def count_followers(hashes: list[Array], leaves: list[Array], leaf_bits: int) -> Followers:
+    """Tabulate the tokens at `leaves`, each seen in the context of that hash. Both are in parts."""
+
+    def sorted_entries(bucket_bits: int) -> Array:
+        dropped, bits = np.uint64(32 - bucket_bits + leaf_bits), np.uint64(leaf_bits)
+        parts = zip(hashes, leaves, strict=True)
+        entries = np.concatenate([h >> dropped << bits | own.astype(np.uint64) for h, own in parts])
+        entries.sort()
+        return entries
+
+    distinct = int(np.count_nonzero(np.diff(sorted_entries(32))))
+    bucket_bits = max(distinct.bit_length() - 4, 1)
+    return Followers(*_tabulate(sorted_entries(bucket_bits), bucket_bits))
 
 
 @kernel
@@ -64,18 +105,6 @@ def follower_counts(table: Followers, hashes: Array, leaf_bits: int, decisions: 
     return counts
 
 
-@inline
-def _first_at_least(keys: Array, low: int, high: int, key: np.int64) -> int:
-    if low == high or keys[low] >= key:
-        return low
-    if keys[high - 1] < key:
-        return high
-    while high - low > 1:
-        half = (low + high) >> 1
-        low, high = (half, high) if keys[half] < key else (low, half)
-    return high
-
-
 @kernel
 def _find(
     buckets: Array, keys: Array, hashes: Array, bucket_bits: int, leaf_bits: int
@@ -91,8 +120,8 @@ def _find(
         prefetch(keys, lists[event, 0])
         prefetch(keys, lists[event, 1] - 1)
     for event, stem in enumerate(stems):
-        low = _first_at_least(keys, lists[event, 0], lists[event, 1], stem)
-        high = _first_at_least(keys, low, lists[event, 1], stem + (1 << leaf_bits))
+        low = first_at_least(keys, lists[event, 0], lists[event, 1], stem)
+        high = first_at_least(keys, low, lists[event, 1], stem + (1 << leaf_bits))
         lists[event, 0], lists[event, 1] = low, high
     return lists, stems
 

@@ -1,75 +1,130 @@
 """What came before each token of a document, and the contexts made from it.
 
-A context is written as terms such as `w1 m2`. The first letter says how closely to look at a word:
-`w` the word itself, or `f`, `m`, `c` its fine, medium or coarse class. The rest says which word:
-`2` is two back, `r2` the second latest rare word, and `g2` the second latest grammatical (very
-common) word. Contexts run on across the ends of sentences, but never out of the document.
+Contexts run on across the ends of sentences, but never out of the document.
 """
+
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from bursty.runtime.arrays import Array
-from bursty.runtime.jit import kernel
+from bursty.runtime.jit import inline, kernel
 from bursty.text.vocabulary import BOS, EOS
 
-CLASS_SIZES = (32, 128, 512)
-SLOTS = 6
-"""How many words back a term can look."""
+CLASS_SIZES = {"coarse class": 32, "medium class": 128, "fine class": 512}
 
-_VIEWS = "cmf"
-_KINDS = ("", "r", "g")
+_SLOTS = 6
+"""How far back a term can look among words of one kind."""
+_TOKEN_SLOTS = 16
 _REACH = 60
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
+class Term(NamedTuple):
+    """One thing that a context looks at, such as the fine class of the second latest rare word.
+
+    Spelt words are for a model of characters: runs of letters, the latest being unfinished.
+    """
+
+    back: int
+    view: Literal["word", "coarse class", "medium class", "fine class"] = "word"
+    among: Literal["tokens", "rare words", "common words", "spelt words"] = "tokens"
+
+
+Context: TypeAlias = tuple[Term, ...]
+
+
+class Events(NamedTuple):
+    """Tokens to be predicted."""
+
+    tokens: Array
+    """The whole text."""
+    positions: Array
+    starts: Array
+    """Where each one's document begins."""
+
+
+class WordKinds(NamedTuple):
+    classes: Array
+    """[len(CLASS_SIZES), words]"""
+    is_common: Array
+    is_letter: Array
+
+
 class History:
-    """The past of the tokens at `positions`, whose documents begin at `starts`."""
+    """The past of some events."""
 
-    def __init__(
-        self, tokens: Array, positions: Array, starts: Array, classes: Array, is_common: Array
-    ) -> None:
-        self._words = _look_back(tokens, positions, starts, is_common)
-        self._classes = classes
+    def __init__(self, events: Events, kinds: WordKinds) -> None:
+        self._events, self._kinds = events, kinds
+        self._found: dict[str, Array] = {}
 
-    def term(self, name: str) -> Array:
-        """The word or class that a term such as `m2` stands for, at each position."""
-        words = self._words[_KINDS.index(name[1:-1]), int(name[-1]) - 1]
-        return np.asarray(words if name[0] == "w" else self._classes[_VIEWS.index(name[0])][words])
+    def term(self, term: Term) -> Array:
+        """The word or class that `term` stands for, at each event."""
+        if term.among not in self._found:
+            self._found[term.among] = self._look_back(term.among)
+        words = self._found[term.among][term.back - 1]
+        if term.view == "word":
+            return np.asarray(words)
+        return np.asarray(self._kinds.classes[list(CLASS_SIZES).index(term.view)][words])
 
-    def hashes(self, context: str) -> Array:
+    def hashes(self, context: Context) -> Array:
         """uint64, whose high bits are the well mixed ones."""
-        hashes = np.ones(self._words.shape[2], np.uint64)
-        for name in context.split():
-            _absorb(hashes, self.term(name))
+        hashes = np.ones(len(self._events.positions), np.uint64)
+        for term in context:
+            _absorb(hashes, self.term(term))
         return hashes
+
+    def _look_back(self, among: str) -> Array:
+        if among == "spelt words":
+            return _latest_spellings(self._events, self._kinds.is_letter)
+        if among == "tokens":
+            return _latest(self._events, self._kinds.is_common, True, True, _TOKEN_SLOTS)
+        common = among == "common words"
+        return _latest(self._events, self._kinds.is_common, not common, common, _SLOTS)
 
 
 @kernel
-def _look_back(tokens: Array, positions: Array, starts: Array, is_common: Array) -> Array:
-    """[kind, slot, position]. A document is taken to follow empty sentences."""
-    words = np.full((len(_KINDS), SLOTS, len(positions)), EOS, np.int32)
+def _latest(events: Events, is_common: Array, rare: bool, common: bool, slots: int) -> Array:
+    """[slots, events], of the kinds asked for. A document is taken to follow empty sentences."""
+    tokens, positions, starts = events
+    words = np.full((slots, len(positions)), EOS, np.int32)
     for event, position in enumerate(positions):
-        seen = rare = common = 0
+        found = 0
         for earlier in range(position - 1, max(starts[event], position - _REACH), -1):
             word = tokens[earlier]
-            if word == BOS:
-                continue
-            if seen < SLOTS:
-                words[0, seen, event] = word
-            if is_common[word] and common < SLOTS:
-                words[2, common, event] = word
-            if not is_common[word] and rare < SLOTS:
-                words[1, rare, event] = word
-            seen += 1
-            common += is_common[word]
-            rare = seen - common
-            if min(rare, common) >= SLOTS:
-                break
+            if word != BOS and (common if is_common[word] else rare):
+                words[found, event] = word
+                found += 1
+                if found == slots:
+                    break
     return words
+
+
+@kernel
+def _latest_spellings(events: Events, is_letter: Array) -> Array:
+    """[_SLOTS, events]: a hash of each run of letters."""
+    tokens, positions, starts = events
+    words = np.zeros((_SLOTS, len(positions)), np.int32)
+    for event, position in enumerate(positions):
+        found, hashed = 0, np.uint64(1)
+        for earlier in range(position - 1, max(starts[event], position - _REACH), -1):
+            if is_letter[tokens[earlier]]:
+                hashed = _mixed(hashed, tokens[earlier])
+                words[found, event] = hashed >> np.uint64(33)
+            elif found == 0 or hashed != np.uint64(1):
+                found, hashed = found + 1, np.uint64(1)
+                if found == _SLOTS:
+                    break
+    return words
+
+
+@inline
+def _mixed(hashed: np.uint64, value: int) -> np.uint64:
+    mixed = (hashed + np.uint64(value)) * _MULTIPLIER
+    return (mixed ^ (mixed >> np.uint64(32))) * _MULTIPLIER
 
 
 @kernel
 def _absorb(hashes: Array, values: Array) -> None:
     for i in range(len(hashes)):
-        mixed = (hashes[i] + np.uint64(values[i])) * _MULTIPLIER
-        hashes[i] = (mixed ^ (mixed >> np.uint64(32))) * _MULTIPLIER
+        hashes[i] = _mixed(hashes[i], values[i])

@@ -1,8 +1,7 @@
 """Logistic regression that joins the evidence on a decision, with weights that depend on counts.
 
-The log-odds of going right are linear in the weights: there is no hidden layer. A feature's
-weight is the sum of one entry per gate (a fact about the context, such as the longest n-gram that
-matched) and one for how large its source's counts are.
+A feature's weight is the sum of one entry per gate (a fact about the context, such as the longest
+n-gram that matched) and one for how large its source's counts are.
 """
 
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bursty.lm.adaptive.evidence import GRADES, Evidence
+from bursty.lm.adaptive.precision import halved, widened
 from bursty.runtime.arrays import Array
 from bursty.runtime.jit import inline, kernel
 
@@ -22,19 +22,27 @@ _CAUTION = 10
 
 class Mixer(NamedTuple):
     by_gate: Array
-    """[gate values, 2 x sources]; row 0 belongs to the gate that is always open."""
+    """[gate values, 2 x pairs of features]; row 0 belongs to the gate that is always open."""
     by_grade: Array
-    """[sources, GRADES, 3]: a weight for each of the source's two features, and a constant."""
+    """[pairs, GRADES, 3]: a weight for each of the two features, and a constant."""
 
     @classmethod
     def starting_at(cls, weights: Array, gate_values: int) -> "Mixer":
-        """`weights` is [sources, 2]."""
+        """`weights` is [pairs, 2]."""
         by_gate = np.zeros((gate_values, weights.size), np.float32)
         by_gate[0] = weights.ravel()
         return cls(by_gate, np.zeros((len(weights), GRADES, 3), np.float32))
 
+    def rounded(self) -> "Mixer":
+        return Mixer(**widened({name: halved(table) for name, table in self._asdict().items()}))
+
+    def to_arrays(self) -> dict[str, Array]:
+        """In 16 bits, where that changes nothing."""
+        tables = self._asdict().items()
+        return {name: halved(own) if (halved(own) == own).all() else own for name, own in tables}
+
     def log_odds(self, evidence: Evidence) -> Array:
-        return _predict(*self, *evidence)
+        return _predict(self, evidence)
 
 
 class _Squares(NamedTuple):
@@ -63,11 +71,11 @@ class Learner:
 def _log_odds(
     by_gate: Array, by_grade: Array, features: Array, gates: Array, grades: Array, summed: Array
 ) -> np.float32:
-    for f in range(len(features)):
+    for f in range(len(summed)):
         summed[f] = 0
     for gate in gates:
         weights = by_gate[gate]
-        for f in range(len(features)):
+        for f in range(len(summed)):
             summed[f] += weights[f]
     total = np.float32(0)
     for source in range(len(grades)):
@@ -81,11 +89,10 @@ def _log_odds(
 
 
 @kernel
-def _predict(
-    by_gate: Array, by_grade: Array, features: Array, gates: Array, grades: Array
-) -> Array:
+def _predict(mixer: Mixer, evidence: Evidence) -> Array:
+    (by_gate, by_grade), (features, gates, grades) = mixer, evidence
     log_odds = np.zeros(len(features), np.float32)
-    summed = np.zeros(features.shape[1], np.float32)
+    summed = np.zeros(by_gate.shape[1], np.float32)
     for row in range(len(features)):
         log_odds[row] = _log_odds(by_gate, by_grade, features[row], gates[row], grades[row], summed)
     return log_odds
@@ -102,14 +109,14 @@ def _learn(
 ) -> None:
     (by_gate, by_grade), (gate_squares, grade_squares) = mixer, sums
     features, gates, grades = evidence
-    summed = np.zeros(features.shape[1], np.float32)
+    summed = np.zeros(by_gate.shape[1], np.float32)
     for row in rows:
         x = features[row]
         log_odds = _log_odds(by_gate, by_grade, x, gates[row], grades[row], summed)
-        error = np.float32(went_right[row]) - np.float32(1 / (1 + np.exp(-log_odds)))
+        error = np.float32(went_right[row] - 1 / (1 + np.exp(-log_odds)))
         for gate in gates[row]:
             weights, squares = by_gate[gate], gate_squares[gate]
-            for f in range(len(x)):
+            for f in range(len(weights)):
                 gradient = error * x[f]
                 squares[f] += gradient * gradient
                 weights[f] += pace * _GATE_RATE * gradient / np.sqrt(squares[f])

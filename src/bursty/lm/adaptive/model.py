@@ -1,20 +1,22 @@
 """The adaptive language model that users hold."""
 
-import logging
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
 
-from bursty.lm.adaptive.base_masses import Base
+from bursty.lm.adaptive.base_masses import BranchMasses
 from bursty.lm.adaptive.counted import Counted, prefixed, under
 from bursty.lm.adaptive.design import Design
-from bursty.lm.adaptive.member import Continuation, Member
+from bursty.lm.adaptive.designs import design_for
+from bursty.lm.adaptive.first_layout import upgraded
+from bursty.lm.adaptive.member import Member
 from bursty.lm.adaptive.mixer import Mixer
-from bursty.lm.adaptive.training import train_member
+from bursty.lm.adaptive.precision import widened
+from bursty.lm.adaptive.source import NGRAM
+from bursty.lm.adaptive.state import AdaptiveState, log10_of_mean
+from bursty.lm.adaptive.training import Preparation
 from bursty.lm.base import Corpus, LanguageModel
-from bursty.lm.ngram.backoff import Backoff
 from bursty.lm.ngram.model import NgramModel
 from bursty.lm.ngram.smoothing import DEFAULT_ORDER, DEFAULT_SMOOTHING
 from bursty.records.document import Columns
@@ -27,17 +29,18 @@ from bursty.runtime.workspace import free_memory
 from bursty.text.own_tokenizers import TokenizerChoice, stored_tokenizer, tokenizer_arrays
 from bursty.text.sources import documents_of, with_columns
 from bursty.text.store import TokenStore, tokenize
-from bursty.text.vocabulary import BOS, Vocabulary
+from bursty.text.vocabulary import UNK, Vocabulary
 from bursty.text.vocabulary_choice import VocabularyChoice
 
 KIND = "adaptive"
-_log = logging.getLogger("bursty")
-_BYTES_PER_TOKEN = 700
+_BYTES_PER_TOKEN = 200
 """At the peak of training."""
 
 
 class TooLargeToAdaptError(BurstyError):
     """Training an adaptive model on this text would take more memory than is free."""
+
+    most_tokens: int
 
 
 class AdaptiveModel(LanguageModel):
@@ -47,10 +50,9 @@ class AdaptiveModel(LanguageModel):
     `vocabulary_size` choose the words, as for `NgramModel`. docs/adaptive.md has the method.
     """
 
-    backoff: Backoff
     _members: list[Member]
-    _learnt = ("vocabulary", "backoff", "_members")
-    _training_options = ("_words",)
+    _learnt = ("vocabulary", "_members")
+    _training_options = ("_words", "_given_design")
 
     def __init__(
         self,
@@ -71,11 +73,10 @@ class AdaptiveModel(LanguageModel):
             )
         self.order, self.smoothing, self.tokenizer = checked.order, smoothing, checked.tokenizer
         self._words = VocabularyChoice.of(vocabulary, min_count, vocabulary_size, tokenizer)
-        self.design = design or Design()
-        self._sampling: tuple[tuple[int, ...], list[Continuation]] = ((), [])
+        self._given_design = design
 
     def fit(self, corpus: Corpus, tune: Corpus | None = None) -> Self:
-        """Train on `corpus`. The mixers learn from held-out parts of it, and then from `tune`."""
+        """Train on `corpus`. The mixer learns from held-out parts of it, and then from `tune`."""
         columns = None
         if isinstance(corpus, TokenStore):
             text = self._words.applied_to(corpus)
@@ -91,44 +92,39 @@ class AdaptiveModel(LanguageModel):
         if held_out and not len(held_out.tokens):
             raise BurstyError("the text to tune on holds no words")
         _check_memory(len(text.tokens))
-        base = Base.of(NgramModel(self.order, self.smoothing).fit(text).backoff)
-
-        def train(number: int) -> Member:
-            return train_member(number, text, base, held_out, self.design, self.smoothing)
-
-        members = []
-        for member in ordered_map(train, range(self.design.trees)):
-            members.append(member)
-            _log.info("trained tree %d of %d", len(members), self.design.trees)
-        self._members, self.columns = members, columns
-        self.backoff, self.vocabulary, self.tokenizer = (
-            base.backoff,
-            text.vocabulary,
-            text.tokenizer,
-        )
+        design = self._given_design or design_for(text)
+        base = NgramModel(self.order, self.smoothing)
+        self._members = [
+            Preparation(text, design, fold).member(design, base, held_out)
+            for fold in range(design.trees)
+        ]
+        self.vocabulary, self.tokenizer, self.columns = text.vocabulary, text.tokenizer, columns
         return self
+
+    @property
+    def design(self) -> Design:
+        return self._members[0].counted.design
 
     def log10_probabilities(self, store: TokenStore) -> Array:
         text = self.tokenize(store)
-        total = np.full(len(text.tokens), -np.inf)
-        for scores in ordered_map(lambda member: member.log_probabilities(text), self._members):
-            np.logaddexp(total, scores, out=total)
-        mean = (total - np.log(len(self._members))) / np.log(10)
-        return np.where(text.tokens == BOS, 0, mean).astype(np.float32)
+        logs = ordered_map(lambda member: member.log_probabilities(text), self._members)
+        return log10_of_mean(list(logs))
+
+    def start(self, bos: bool = True) -> AdaptiveState:
+        return AdaptiveState.opening(self, self._members).after([] if bos else [UNK])
 
     def distribution(self, context: Array) -> Array:
-        document = np.array(context, np.int32)
-        parts = ordered_map(lambda one: Continuation(one).distribution(document), self._members)
-        return np.asarray(np.mean(list(parts), axis=0))
+        return self.start().after(np.asarray(context).tolist()).distribution()
 
-    def _draw(self, history: tuple[int, ...], generator: np.random.Generator) -> int:
-        # One call of `sample` grows one history, so its urns need not be filled for each word.
-        followed, continuations = self._sampling
-        if not followed or history[: len(followed)] != followed:
-            continuations = [Continuation(member) for member in self._members]
-        self._sampling = (history, continuations)
-        chosen = continuations[generator.integers(len(continuations))]
-        return chosen.draw(np.array(history, np.int32), generator)
+    def log10_unigrams(self) -> Array:
+        return self._ngrams.log10_unigrams
+
+    def matched_lengths(self, tokens: Array, bos: bool = True) -> Array:
+        return self._ngrams.matched_lengths(self._members[0].counted.tree, tokens, bos)
+
+    @property
+    def _ngrams(self) -> BranchMasses:
+        return BranchMasses(**self._members[0].counted.tables[NGRAM])
 
     def info(self) -> dict[str, Any]:
         return {
@@ -137,37 +133,35 @@ class AdaptiveModel(LanguageModel):
             "smoothing": self.smoothing,
             "tokenizer": self.tokenizer,
             "vocabulary": len(self.vocabulary),
-            "ngrams": self.backoff.trie.sizes,
+            "ngrams": np.diff(self._ngrams.offsets).tolist(),
             "trees": self.design.trees,
+            "sources": [source.name for source in self.design.sources],
         }
 
     def to_stored(self) -> storage.Stored:
-        arrays = self.vocabulary.to_arrays() | prefixed("ngram", self.backoff.to_arrays())
+        arrays = self.vocabulary.to_arrays()
         for number, member in enumerate(self._members):
-            own = member.counted.to_arrays() | prefixed("mixer", member.mixer._asdict())
+            own = member.counted.to_arrays() | prefixed("mixer", member.mixer.to_arrays())
             arrays |= prefixed(str(number), own)
         settings = {name: getattr(self, name) for name in ("order", "smoothing", "tokenizer")}
         settings |= {"columns": self.columns} if self.columns else {}
-        settings["design"] = asdict(self.design)
+        settings["design"] = self.design.to_settings()
         settings["learns_unknown"] = self._members[0].learns_unknown
         return storage.Stored(KIND, settings, arrays | tokenizer_arrays(self.tokenizer))
 
     @classmethod
     def from_stored(cls, stored: storage.Stored) -> Self:
-        _, settings, arrays = stored
-        design = Design(**settings["design"])
-        model = cls(
-            settings["order"], settings["smoothing"], stored_tokenizer(stored), design=design
-        )
+        _, settings, arrays = stored if "sources" in stored.settings["design"] else upgraded(stored)
+        design = Design.from_settings(settings["design"])
+        model = cls(settings["order"], settings["smoothing"], stored_tokenizer(stored))
         model.vocabulary, model.columns = (
             Vocabulary.from_arrays(arrays),
             Columns.stored_in(settings),
         )
-        model.backoff = Backoff.from_arrays(under("ngram", arrays))
         model._members = [
             Member(
-                Counted.from_arrays(own, design, model.backoff),
-                Mixer(**under("mixer", own)),
+                Counted.from_arrays(own, design),
+                Mixer(**widened(under("mixer", own))),
                 settings["learns_unknown"],
             )
             for own in (under(str(number), arrays) for number in range(design.trees))
@@ -182,8 +176,10 @@ class AdaptiveModel(LanguageModel):
 def _check_memory(tokens: int) -> None:
     available = free_memory()
     if tokens * _BYTES_PER_TOKEN > available:
-        raise TooLargeToAdaptError(
+        error = TooLargeToAdaptError(
             f"an adaptive model of {tokens:,} tokens needs about "
             f"{tokens * _BYTES_PER_TOKEN / 1e9:.1f} GB of memory, and {available / 1e9:.1f} GB is "
             f"free; use at most {available // _BYTES_PER_TOKEN:,} tokens, or a plain n-gram model"
         )
+        error.most_tokens = available // _BYTES_PER_TOKEN
+        raise error

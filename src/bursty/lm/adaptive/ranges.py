@@ -4,7 +4,7 @@ import numpy as np
 
 from bursty.lm.adaptive.decisions import Decisions
 from bursty.runtime.arrays import Array
-from bursty.runtime.jit import kernel
+from bursty.runtime.jit import inline, kernel
 
 
 def branch_ranges(
@@ -62,3 +62,15 @@ def _branch_ranges(
                 grown += np.uint64((child >= 0) & (low < high))
         begin, end = end, grown
     return rows[:end], bounds[:end]
+
+
+@inline
+def first_at_least(keys: Array, low: int, high: int, key: np.int64) -> int:
+    if low == high or keys[low] >= key:
+        return low
+    if keys[high - 1] < key:
+        return high
+    while high - low > 1:
+        half = (low + high) >> 1
+        low, high = (half, high) if keys[half] < key else (low, half)
+    return high

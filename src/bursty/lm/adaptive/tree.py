@@ -32,6 +32,12 @@ class WordTree(NamedTuple):
     def leaf_bits(self) -> int:
         return len(self.leaves).bit_length()
 
+    def by_word(self, branches: Array) -> Array:
+        """From values [nodes, 2] to those of the branches that are words; 0 for `<s>`."""
+        by_leaf, is_word = np.zeros(len(self.leaves), branches.dtype), self.children < 0
+        by_leaf[self.bounds[:, :2][is_word]] = branches[is_word]
+        return np.asarray(by_leaf[self.leaves])
+
     def branch_sums(self, values: Array) -> Array:
         """From [words, ...] to the sums under each branch, [nodes, 2, ...]."""
         in_order = values[np.argsort(self.leaves)[1:]]

@@ -7,6 +7,7 @@ from bursty.lm.ngram.smoothing import DEFAULT_SMOOTHING
 from bursty.report.blocks import Section, Table, Tables
 from bursty.report.layout import named
 from bursty.report.style import BLUE, GREEN, VERMILION, grouped_panels, legend
+from bursty.studies.lm_kinds import ALONE, ON_PART
 
 _GROUPS = {
     "perplexity": ("all tokens", VERMILION, "o"),
@@ -14,6 +15,7 @@ _GROUPS = {
     "perplexity_repeated": ("repeated occurrences", GREEN, "^"),
 }
 _NO_DIFFERENCES = pd.DataFrame(columns=["corpus", "method", "baseline"])
+_OWN_ROWS = rf"adaptive({ON_PART}\d+%)?({ALONE})?"
 
 
 def draw_adaptive(table: pd.DataFrame) -> Figure:
@@ -42,11 +44,8 @@ def change(before: float, after: float) -> str:
     return f"{abs(after / before - 1):.0%} {'lower' if after < before else 'higher'}"
 
 
-def _interval(differences: pd.DataFrame, corpus: object) -> str:
+def _interval(rows: pd.DataFrame) -> str:
     """Of the change from the base's perplexity; nothing if the base is not among the baselines."""
-    rows = differences[
-        (differences["corpus"] == corpus) & (differences["baseline"] == DEFAULT_SMOOTHING)
-    ]
     if rows.empty:
         return ""
     # A difference of d bits per token multiplies perplexity by 2 ** d.
@@ -57,27 +56,38 @@ def _interval(differences: pd.DataFrame, corpus: object) -> str:
 def section(tables: Tables) -> Section:
     table, findings = tables["adaptive"], []
     differences = tables.get("perplexity_differences", _NO_DIFFERENCES)
-    differences = differences[differences["method"] == "adaptive"]
+    differences = differences[differences["method"].astype(str).str.fullmatch(_OWN_ROWS)]
     for corpus, rows in table.groupby("corpus", sort=False):
         base, model = rows.iloc[0], rows.iloc[-1]
+        own = differences[differences["corpus"] == corpus]
+        own = own[own["baseline"] == DEFAULT_SMOOTHING]
+        is_alone = own["method"].astype(str).str.endswith(ALONE)
         overall, first, repeated = (change(base[name], model[name]) for name in _GROUPS)
         findings.append(
             f"On {named(corpus)}, perplexity is {model['perplexity']:,.1f} against modified "
             "Kneser-Ney's "
-            f"{base['perplexity']:,.1f}, or {overall}{_interval(differences, corpus)}."
+            f"{base['perplexity']:,.1f}, or {overall}{_interval(own[~is_alone])}."
         )
         if model[list(_GROUPS)].notna().all():
             findings[-1] += (
                 f" It is {repeated} on the {model['repeated_share']:.0%} of words that the "
                 f"document has already used, and {first} on the others."
             )
+        if is_alone.any():
+            ratio = 2 ** own[is_alone]["difference"].iloc[0]
+            findings[-1] += (
+                f" With each sentence scored alone it is {base['perplexity'] * ratio:,.1f}, or "
+                f"{change(1, ratio)}{_interval(own[is_alone])}."
+            )
+        if len(own) and (share := own["method"].iloc[0].partition(ON_PART)[2]):
+            findings[-1] += f" For want of memory, it learnt from the first {share} of the text."
     shown = [Table("Test perplexity of the adaptive model and of its base", show_adaptive(table))]
     if len(differences):
         caption = "Its cross-entropy less each baseline's, in bits per token, with 95% intervals"
-        shown.append(Table(caption, differences.drop(columns="method")))
+        shown.append(Table(caption, differences))
     return Section(
         "A bursty language model",
-        "How much better is the next word predicted by a model that also counts in the document "
+        "How much better is the next word predicted by a model that also learns from the document "
         "it is reading?",
         shown,
         findings,

@@ -24,7 +24,7 @@ def _tuned_where_possible(table: pd.DataFrame) -> pd.DataFrame:
 def _smoothers(table: pd.DataFrame) -> pd.DataFrame:
     """Without the other kinds of model, which are more than a way to smooth."""
     table = table.dropna(subset="zero_rate")  # sentence scores, from a model of any kind
-    return table[~table["method"].isin(KIND_OF.keys() - KINDS["ngram"].methods)]
+    return table[~table["method"].str.startswith(tuple(KIND_OF.keys() - KINDS["ngram"].methods))]
 
 
 def draw_perplexity(table: pd.DataFrame) -> Figure:

@@ -1,0 +1,30 @@
+"""Learnt weights are kept in 8 or 16 bits, and computed with in 32."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from bursty.runtime.arrays import Array
+from bursty.runtime.matrices import aligned_zeros
+
+_STEPS = " steps"
+
+
+def halved(values: Array) -> Array:
+    return np.asarray(np.clip(values, -6e4, 6e4), np.float16)
+
+
+def in_bytes(name: str, rows: Array) -> dict[str, Array]:
+    """Each row as small multiples of a step of its own."""
+    steps = np.abs(rows).max(axis=1, keepdims=True) / 127 + np.float32(1e-12)
+    return {name: np.rint(rows / steps).astype(np.int8), name + _STEPS: steps}
+
+
+def widened(arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """Undo `halved` and `in_bytes`."""
+    wide = {name: values for name, values in arrays.items() if not name.endswith(_STEPS)}
+    for name, values in wide.items():
+        if values.dtype in (np.float16, np.int8):
+            wide[name] = aligned_zeros(*values.shape)
+            np.multiply(values, arrays.get(name + _STEPS, 1), out=wide[name], dtype=np.float32)
+    return wide
