@@ -67,8 +67,8 @@ def test_a_number_of_clusters_is_chosen_and_each_has_a_typical_document(bursty, 
     (tmp_path / "in.txt").write_text("\n".join(lines))
     assert "2 clusters (a number chosen" in bursty("cluster", tmp_path / "in.txt").out
     rows = json.loads(bursty("cluster", tmp_path / "in.txt", "--json").out)["clusters"]
-    described = {row["words"].split()[0]: row["text"] for row in rows}
-    assert described == {"plum": "pear plum fig", "nail": "saw nail axe"}
+    described = {row["text"]: set(row["words"].split()) for row in rows}
+    assert described == {line: set(line.split()) for line in (lines[1], lines[4])}
 
 
 def test_neighbours_are_added_to_the_records(bursty, tmp_path, monkeypatch):
