@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import bursty
+from bursty.pipeline.code_hash import SOURCES, dependencies
 from bursty.pipeline.location import ROOT
 from tests.pipeline.running import snakemake, write_own_method, write_prose, write_topics
 
@@ -96,6 +97,9 @@ def test_each_module_that_a_job_loads_is_in_its_digest(tmp_path):
     notes = list(map(json.loads, lines))
     covers = {note["digest"]: set(note["covers"]) for note in notes if "digest" in note}
     jobs = [note for note in notes if "job" in note]
+    # The readers count through the digest of their documents, which an edit to any of them renews.
+    readers = set(map(str, dependencies([SOURCES])))
+    covers = {key: own | readers if str(SOURCES) in own else own for key, own in covers.items()}
     missed = {job["job"]: set(job["loaded"]) - covers.get(job["code"], set()) for job in jobs}
     assert {job: files for job, files in missed.items() if files} == {}
     assert all(job["loaded"] for job in jobs)

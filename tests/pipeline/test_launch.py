@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from bursty import load
 from bursty.pipeline.location import SNAKEFILE
 from bursty.pipeline.locking import locked
 from bursty.tables import read_table
@@ -45,15 +46,15 @@ def test_with_no_usual_baseline_the_first_method_is_one(first):
     assert "rule fit_lm" in (first / "study/results/logs/run.log").read_text()
 
 
-def test_an_edited_reader_refits_nothing_if_the_tokens_are_the_same(first, tmp_path):
+def test_an_edited_reader_refits_models_only_if_it_reads_other_text(first, tmp_path):
     results = first / "study/results"
     before = {path: path.stat().st_mtime_ns for path in results.glob("models/*/*")}
-    log = results / "logs/tokenize_text/prose.log"
-    read_at = log.stat().st_mtime_ns
-    env = with_code_added(tmp_path, {"records/lines.py": "EDITED = 1"})
+    env = with_code_added(tmp_path / "same", {"records/lines.py": "EDITED = 1"})
     run(first, "prose.txt", "katz", "witten-bell", "katz-tuned", env=env)
-    assert log.stat().st_mtime_ns > read_at
     assert before and {path: path.stat().st_mtime_ns for path in before} == before
+    env = with_code_added(tmp_path / "other", {"records/lines.py": "unix_lines = str.upper"})
+    run(first, "prose.txt", "katz", env=env)
+    assert "W1" in load(results / "models/prose/katz.lm").vocabulary.words
 
 
 def test_a_folder_used_again_keeps_the_user_s_files_and_no_old_result(first):

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bursty.corpora.loaders import texts_by_split
 from bursty.lm.ngram.model import NgramModel
+from bursty.pipeline.sources import texts_by_split
 from bursty.records.document import Document
 from bursty.report.page import write_report
 from bursty.runtime.errors import BurstyError

@@ -1,6 +1,5 @@
-from bursty.corpora.loaders import texts_by_split
 from bursty.pipeline.job import job
-from bursty.pipeline.sources import read_source
+from bursty.pipeline.sources import read_source, texts_by_split
 from bursty.studies.chomsky import chomsky_runs, chomsky_table
 from bursty.tables import write_table
 

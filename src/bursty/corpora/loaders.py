@@ -1,7 +1,7 @@
 """The documents of a corpus that has been fetched."""
 
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from bursty.corpora.catalogue import Corpus
 from bursty.corpora.published import LAYOUTS
@@ -20,16 +20,6 @@ def load(corpus: Corpus, paths: Sequence[PathLike], labelled: bool = False) -> I
     except zipfile.BadZipFile as error:
         raise BurstyError(f"{paths[0]}: is damaged ({error}); delete it and run again") from None
     return LAYOUTS[corpus.loader].documents(files)
-
-
-def texts_by_split(corpus: str, documents: Iterable[Document]) -> dict[str, list[str]]:
-    """The training, validation and test texts of a corpus that comes split."""
-    texts: dict[str, list[str]] = {"train": [], "valid": [], "test": []}
-    for document in documents:
-        texts[document.split or "train"].append(document.text)
-    if not all(texts.values()):
-        raise BurstyError(f"corpus {corpus}: this experiment needs its `valid` and `test` parts")
-    return texts
 
 
 def _user_documents(

@@ -10,6 +10,9 @@ from pathlib import Path
 from bursty.pipeline.location import PACKAGE
 from bursty.runtime.errors import BurstyError
 
+SOURCES = PACKAGE / "pipeline" / "sources.py"
+"""Jobs reach the readers through this. Their input holds a digest of what those read."""
+
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 _LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 # A model imports these only when it is asked for a file of text, which no job does.
@@ -58,11 +61,12 @@ def dependencies(files: Iterable[Path]) -> set[Path]:
     """`files` and every package module that they import, directly or not."""
     found: set[Path] = set()
     pending = list(files)
+    wants_readers = SOURCES in pending
     while pending:
         file = pending.pop()
         if file not in found:
             found.add(file)
-            pending.extend(_read(file)[1])
+            pending.extend(_read(file)[1] if file != SOURCES or wants_readers else ())
     return found
 
 

@@ -11,11 +11,9 @@ from typing import Any
 
 from snakemake.io import IOFile
 
-from bursty.pipeline.code_hash import code_hash
 from bursty.pipeline.location import PACKAGE, ROOT
 from bursty.report import folder
 
-READING_RULES = ("tokenize_documents", "tokenize_text")
 _MAKER = "the workflow"
 _RESULTS = Path("results")
 _STATE = Path(".snakemake")
@@ -48,7 +46,7 @@ def begin_run(workflow: Any, provenance: dict[str, Any]) -> None:
         for name in (shown & {*files}) - (planned.keys() - due):
             _remove(name)
             del files[name]
-    record |= {"maker": _MAKER, "run": run, "readers": _readers(), "files": files | planned}
+    record |= {"maker": _MAKER, "run": run, "files": files | planned}
     folder.write_record(_RESULTS, record)
 
 
@@ -62,16 +60,6 @@ def end_run(workflow: Any) -> None:
             _remove(name)
             del files[name]
     folder.write_record(_RESULTS, record)
-
-
-def readers_changed(results: Path) -> bool:
-    """Whether the code that turns corpora into tokens is other than at the last run."""
-    last = folder.read_record(results).get("readers")
-    return last is not None and last != _readers()
-
-
-def _readers() -> str:
-    return code_hash(ROOT / "workflow" / "scripts" / f"{rule}.py" for rule in READING_RULES)
 
 
 def _identity(provenance: dict[str, Any]) -> str:

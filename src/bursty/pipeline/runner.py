@@ -1,14 +1,11 @@
 """The process that `launch` starts. It drives Snakemake's API, which reads no profile."""
 
-import hashlib
 import json
 import logging
 import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +18,6 @@ from snakemake.settings import types as settings
 from bursty.pipeline import events
 from bursty.pipeline.launch import kill_descendants
 from bursty.pipeline.location import SNAKEFILE
-from bursty.pipeline.results import READING_RULES, readers_changed
 
 
 class _Progress(logging.Handler):
@@ -35,10 +31,9 @@ class _Progress(logging.Handler):
                 events.send("finished", job=job)
 
 
-def _execute(request: dict[str, Any], until: tuple[str, ...] = ()) -> None:
+def _execute(request: dict[str, Any]) -> None:
     with SnakemakeApi(settings.OutputSettings(nocolor=True, enable_file_logging=False)) as api:
-        if not until:
-            logger.addHandler(_Progress())
+        logger.addHandler(_Progress())
         try:
             workflow = api.workflow(
                 settings.ResourceSettings(cores=request["cores"]),
@@ -52,11 +47,9 @@ def _execute(request: dict[str, Any], until: tuple[str, ...] = ()) -> None:
                 workdir=Path(request["folder"]),
             )
             # As in profiles/default.
-            wanted = settings.DAGSettings(
-                targets=request["targets"], until=frozenset(until), force_incomplete=True
-            )
+            wanted = settings.DAGSettings(targets=request["targets"], force_incomplete=True)
             workflow.dag(wanted).execute_workflow(
-                execution_settings=settings.ExecutionSettings(lock=False, no_hooks=bool(until)),
+                execution_settings=settings.ExecutionSettings(lock=False),
                 scheduling_settings=settings.SchedulingSettings(scheduler="greedy"),
                 scheduler_settings=SchedulerSettings(),
             )
@@ -64,21 +57,6 @@ def _execute(request: dict[str, Any], until: tuple[str, ...] = ()) -> None:
             api.print_exception(error)
             events.send("failure", message=str(error))
             raise SystemExit(1) from None
-
-
-@contextmanager
-def _keeping_times(files: list[Path]) -> Iterator[None]:
-    """A file that is written again with the same content gets its old time back."""
-
-    def digest(file: Path) -> bytes:
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").digest()
-
-    before = [(file, digest(file), file.stat()) for file in files]
-    yield
-    for file, content, status in before:
-        if digest(file) == content:
-            os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _end_with_launcher() -> None:
@@ -94,13 +72,6 @@ def main() -> None:
     request = json.load(sys.stdin)
     os.environ["PWD"] = os.getcwd()  # for `typed_in`; only a shell keeps it true
     threading.Thread(target=_end_with_launcher, daemon=True).start()
-    results = Path(request["folder"], "results")
-    if readers_changed(results):
-        # Within one run, Snakemake repeats all that follows a repeated job, whatever it wrote.
-        made = [*results.glob("corpora/*/*.tokens"), *results.glob("corpora/*/metadata.json")]
-        made += results.glob("splits/*/documents.jsonl")
-        with _keeping_times(made):
-            _execute(request, until=READING_RULES)
     _execute(request)
 
 

@@ -10,6 +10,7 @@ from bursty.corpora.catalogue import Corpus
 from bursty.corpora.fetch import Downloads, Unreachable
 from bursty.pipeline.code_hash import library_versions
 from bursty.pipeline.config import Config, in_order, protocol_of
+from bursty.pipeline.documents_digest import documents_digest
 from bursty.pipeline.held_out import check_apart
 from bursty.pipeline.plan import Plan, found
 from bursty.runtime.errors import BurstyError, log
@@ -92,13 +93,15 @@ class Selection:
         return self._plans[section]
 
     def source(self, name: str) -> dict[str, Any]:
-        """What bursty.pipeline.sources reads. It changes when the corpus's content does."""
-        return {
+        """What bursty.pipeline.sources reads. It changes when the corpus's documents do."""
+        source = {
             "name": name,
             "entry": in_order(self._entries[name]),
             "paths": [str(path) for path in self._downloads.paths(self._corpora[name])],
             "digest": self._origin(name)["digest"],
         }
+        labelled = self._config["corpora"][name]["task"] == "classification"
+        return source | {"documents": documents_digest(source, labelled)}
 
     def vocabulary(self, name: str) -> list[Path]:
         path = protocol_of(self._config, name)["vocabulary"]
