@@ -87,7 +87,7 @@ def tables(folder):
 
 def with_code_added(folder, additions):
     """An environment that imports a copy of the package, with text added to some of its files."""
-    shutil.copytree(PACKAGE, folder / "bursty", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(PACKAGE, folder / "bursty", ignore=shutil.ignore_patterns("*.pyc"))
     (folder / "bursty/pipeline/shipped").symlink_to(ROOT)
     for name, text in additions.items():
         path = folder / "bursty" / name

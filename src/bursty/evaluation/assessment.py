@@ -23,16 +23,20 @@ def assess(classifier: "TextClassifier", documents: Sequence[Document]) -> dict[
     for row, document in zip(truth, documents, strict=True):
         for label in document.labels:
             row[numbers[label]] = True
-    scores, said = classifier.answers([each.text for each in documents])
-    more = (0, 0), (0, len(names) - len(known))
-    said = np.pad(said, more)
+    labels, said, more = truth.argmax(axis=1), np.zeros_like(truth), len(names) - len(known)
+    loss, bins, done = 0.0, np.zeros((3, metrics.CALIBRATION_BINS)), 0
+    for scores, chosen in classifier.answers([each.text for each in documents]):
+        rows, done = slice(done, done + len(scores)), done + len(scores)
+        said[rows, : len(known)] = chosen
+        scores = np.pad(scores, ((0, 0), (0, more)), constant_values=-math.inf)
+        loss += metrics.log_loss(labels[rows], scores) * len(scores)
+        bins += metrics.calibration_bins(labels[rows], scores)
     report: dict[str, Any] = metrics.summarize_sets(truth, said)
     errors = {}
     if not classifier.multi_label_:
         del report["micro_f1"]
-        labels, scores = truth.argmax(axis=1), np.pad(scores, more, constant_values=-math.inf)
-        report["log_loss"] = metrics.log_loss(labels, scores)
-        report["calibration_error"] = metrics.calibration_error(labels, scores)
+        report["log_loss"] = loss / len(documents)
+        report["calibration_error"] = metrics.calibration_gap(*bins)
         errors["confusions"] = [
             {"label": names[label], "predicted": names[predicted], "documents": count}
             for label, predicted, count in metrics.main_confusions(labels, said.argmax(axis=1))

@@ -51,8 +51,11 @@ def calibration_bins(labels: Array, log_probabilities: Array) -> tuple[Array, Ar
 
 def calibration_error(labels: Array, log_probabilities: Array) -> float:
     """Expected calibration error: the gap between confidence and accuracy, averaged over bins."""
-    _, confidence, correct = calibration_bins(labels, log_probabilities)
-    return float(np.abs(confidence - correct).sum() / len(labels))
+    return calibration_gap(*calibration_bins(labels, log_probabilities))
+
+
+def calibration_gap(documents: Array, confidence: Array, correct: Array) -> float:
+    return float(np.abs(confidence - correct).sum() / documents.sum())
 
 
 def by_class(truth: Array, said: Array) -> dict[str, Array]:

@@ -242,10 +242,10 @@ class TextClassifier(StringClassifier):
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in self.__dict__
 
-    def answers(self, texts: Iterable[str]) -> tuple[Array, Array]:
-        """Log-probabilities, and what `predict` gives as a mask; both [documents, classes]."""
-        scores = self.class_scores(texts)
-        return self._log_probabilities(scores), self._mask(scores)
+    def answers(self, texts: Iterable[str]) -> Iterator[tuple[Array, Array]]:
+        """For each batch, log-probabilities and what `predict` gives as a mask."""
+        for _, scores in self._scored(self._groups(texts)):
+            yield self._log_probabilities(scores), self._mask(scores)
 
     def _mask(self, scores: Array) -> Array:
         chosen = self._choose(scores)
