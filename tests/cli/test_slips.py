@@ -57,7 +57,9 @@ def test_mixed_inputs_with_a_unit(run):
     assert done.out == "the cat sat\nthe dog sat\nthe cat\n"
 
 
-@pytest.mark.parametrize("command", ["lm train -o x", "classify train -o x --model dcm", "similar"])
+@pytest.mark.parametrize(
+    "command", ["lm train -o x", "classify train -o x --model dcm", "burstiness"]
+)
 def test_text_without_spaces_is_pointed_out(run, command):
     assert "use the tokenizer `characters`" in run(f"{command} zh.csv").err
     for fine in "zh.csv --tokenizer characters", "spaced.csv":
