@@ -15,6 +15,7 @@ from tests.documents.samples import multi_label_texts
 from tests.pipeline.running import write_topics
 
 
+@pytest.mark.slow
 def test_classify_compare_from_a_wheel_names_the_words_that_leak(cases, tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
@@ -110,6 +111,7 @@ def test_refusals_write_nothing(bursty, tmp_path, monkeypatch, arguments, messag
     assert set(tmp_path.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_classify_compare_takes_several_labels_to_a_document(bursty, write, tmp_path):
     texts, labels = multi_label_texts(0)
     rows = (f"{text},{'|'.join(own)}\n" for text, own in zip(texts, labels, strict=True))

@@ -113,7 +113,7 @@ def test_an_import_path_brings_in_its_package_s_relative_imports(tmp_path):
 
 def test_the_default_curve_has_only_the_listed_models(tmp_path):
     config = load_config(ROOT, {"classification": {"models": ["dcm", "edcm"]}})
-    points = Plan(config, "classification", ["banking77", "mine"], [tmp_path]).points
+    points = Plan(config, "classification", ["banking77", "r8"], [tmp_path]).points
     assert {(point.corpus, point.model) for point in points} == {("banking77", "dcm")}
 
 

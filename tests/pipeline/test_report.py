@@ -1,8 +1,11 @@
 """The default target's report, and Snakemake's own, on a user's corpus."""
 
+import pytest
+
 from tests.pipeline.running import snakemake
 
 
+@pytest.mark.slow
 def test_a_run_names_the_leak_and_captions_its_figures(bursty, cases, tmp_path):
     leaky = {"task": "classification", "path": str(cases / "leaks/headers.csv")}
     config = {

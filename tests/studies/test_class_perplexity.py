@@ -12,7 +12,17 @@ from bursty.studies.class_perplexity import best_pseudocount, class_perplexity
 def perplexities(counts, labels, tested):
     words = [str(word) for word in range(counts.shape[1])]
     kept = np.ones((2, len(words)), bool)
-    folds = Folds(sparse.csr_matrix(counts), words, labels, ["a", "b"], tested[None], kept, True)
+    folds = Folds(
+        sparse.csr_matrix(counts),
+        words,
+        labels,
+        ["a", "b"],
+        tested[None],
+        ~tested[None],
+        kept,
+        1,
+        "its own split",
+    )
     return class_perplexity(folds).set_index("model")
 
 
