@@ -11,7 +11,7 @@ def test_the_measured_figures_are_those_of_the_reference_run():
     accuracy = read_table(tables / "accuracy.csv").set_index(["corpus", "model"]).accuracy
     perplexity = read_table(tables / "perplexity.csv").query("corpus == 'ptb' and order == 5")
     perplexity = perplexity.set_index("method").perplexity
-    models = "multinomial", "dcm", "multinomial-tuned", "svm", "dcm-discriminative"
+    models = "multinomial", "dcm", "multinomial-tuned", "svm", "dcm-discriminative", "dcm-mix"
     expected = [f"{accuracy['20news', model]:.3f}" for model in models]
     expected += [f"{perplexity['modified-kneser-ney']:.2f}", f"{perplexity['adaptive']:.1f}"]
     assert re.findall(r"(?m)([\d.]+) \|$", (ROOT / "README.md").read_text("utf-8")) == expected

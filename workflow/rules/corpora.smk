@@ -9,6 +9,7 @@ rule locate_corpus:
         "results/corpora/{corpus}/source.json",
     log:
         "results/logs/locate_corpus/{corpus}.log",
+    priority: 10
     localrule: True
     conda:
         ENVIRONMENT
@@ -52,6 +53,8 @@ rule tokenize_text:
         test="results/corpora/{corpus}/test.tokens",
     log:
         "results/logs/tokenize_text/{corpus}.log",
+    # The longest fits wait for this.
+    priority: 10
     conda:
         ENVIRONMENT
     threads: 1
