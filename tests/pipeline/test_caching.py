@@ -152,6 +152,8 @@ from bursty.studies.lm_scores import Fitted
 from bursty.text.vocabulary import BOS
 
 class Uniform:
+    follows_documents = False
+
     def log10_probabilities(self, text):
         return np.where(text.tokens == BOS, 0, -np.log10(len(text.vocabulary) - 1))
 

@@ -53,7 +53,7 @@ def test_an_edited_reader_refits_models_only_if_it_reads_other_text(first, tmp_p
     run(first, "prose.txt", "katz", "witten-bell", "katz-tuned", env=env)
     assert before and {path: path.stat().st_mtime_ns for path in before} == before
     env = with_code_added(tmp_path / "other", {"records/lines.py": "unix_lines = str.upper"})
-    run(first, "prose.txt", "katz", env=env)
+    run(first, "prose.txt", "katz", "witten-bell", "katz-tuned", env=env)
     assert "W1" in load(results / "models/prose/katz.lm").vocabulary.words
 
 

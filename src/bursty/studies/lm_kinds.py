@@ -4,9 +4,6 @@ from typing import NamedTuple
 
 from bursty.lm.ngram.smoothing import SMOOTHING_METHODS
 
-ALONE, ON_PART = "-alone", "-on-"
-"""In a row's name: each sentence was scored alone; only this share of the text was trained on."""
-
 
 class Kind(NamedTuple):
     module: str

@@ -15,9 +15,11 @@ from bursty.runtime import storage
 from bursty.runtime.arrays import Array
 from bursty.runtime.errors import BurstyError
 from bursty.runtime.outputs import PathLike
-from bursty.studies.lm_kinds import ALONE, ON_PART
 from bursty.studies.rows import Row
 from bursty.text.store import TokenStore
+
+ALONE, ON_PART = "-alone", "-on-"
+"""In a row's name: each sentence was scored alone; only this share of the text was trained on."""
 
 
 class SplitCorpus(NamedTuple):
