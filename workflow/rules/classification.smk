@@ -13,17 +13,6 @@ ACCURACY_TABLES = [
 ANSWERS = "results/scores/{corpus}/classifiers/{model}/{folds}.answers"
 
 
-def answer_files(corpus, name):
-    """A row's or a point's, in the order of the folds."""
-    folds = ["all"] if name in CLASSIFIER_PLAN.from_files else fold_ranges(corpus)
-    return [ANSWERS.format(corpus=corpus, model=name, folds=each) for each in folds]
-
-
-def classifier_code(wildcards):
-    row = CLASSIFIER_PLAN.rows[wildcards.model]
-    return classifier_module(row.model) if row.is_ours else CLASSIFIER_PLAN.code_of(row)
-
-
 FITS = [
     ({"corpus": corpus, "model": model}, path)
     for corpus in DOCUMENT_CORPORA

@@ -146,3 +146,42 @@ def fold_ranges(corpus):
     folds = splitting.get("folds") or splitting["splits"]
     step = config["classification"]["folds_per_job"]
     return [f"{first}-{min(first + step, folds) - 1}" for first in range(0, folds, step)]
+
+
+def answer_files(corpus, name):
+    """A row's or a point's, in the order of the folds."""
+    folds = ["all"] if name in CLASSIFIER_PLAN.from_files else fold_ranges(corpus)
+    return [ANSWERS.format(corpus=corpus, model=name, folds=each) for each in folds]
+
+
+def classifier_code(wildcards):
+    row = CLASSIFIER_PLAN.rows[wildcards.model]
+    return classifier_module(row.model) if row.is_ours else CLASSIFIER_PLAN.code_of(row)
+
+
+def lm_row(wildcards):
+    return LM_PLAN.rows[wildcards.method]
+
+
+def lm_kind(wildcards):
+    return KIND_OF[lm_row(wildcards).model]
+
+
+def sentence_scores(corpus, name):
+    maker = rules.take_lm if name in LM_PLAN.from_files else rules.fit_lm
+    return maker.output.sentences.format(corpus=corpus, method=name)
+
+
+def layout(wildcards):
+    """A param with the config's `report`, and with what else should redraw everything."""
+    choices = dict(config["report"])
+    own = choices["matplotlib_style"]
+    files = [base / own for base in (Path.cwd(), Path(workflow.workdir_init)) if own]
+    content = b""
+    if file := next(filter(Path.is_file, files), None):
+        choices["matplotlib_style"], content = str(file), file.read_bytes()
+    return {
+        "choices": in_order(choices),
+        "matplotlib_style": hashlib.sha256(content).hexdigest()[:16],
+        "restylings": read_record(Path("results")).get("restylings", 0),
+    }

@@ -25,19 +25,6 @@ if LANGUAGE_CORPORA:
         EXTRA_TABLES.append("ablation")
 
 
-def lm_row(wildcards):
-    return LM_PLAN.rows[wildcards.method]
-
-
-def lm_kind(wildcards):
-    return KIND_OF[lm_row(wildcards).model]
-
-
-def sentence_scores(corpus, name):
-    maker = rules.take_lm if name in LM_PLAN.from_files else rules.fit_lm
-    return maker.output.sentences.format(corpus=corpus, method=name)
-
-
 rule write_text_splits:
     input:
         **LM_PARTS,

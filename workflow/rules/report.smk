@@ -9,21 +9,6 @@ from bursty.report.folder import files_of, read_record
 report: "../report/workflow.rst"
 
 
-def layout(wildcards):
-    """A param with the config's `report`, and with what else should redraw everything."""
-    choices = dict(config["report"])
-    own = choices["matplotlib_style"]
-    files = [base / own for base in (Path.cwd(), Path(workflow.workdir_init)) if own]
-    content = b""
-    if file := next(filter(Path.is_file, files), None):
-        choices["matplotlib_style"], content = str(file), file.read_bytes()
-    return {
-        "choices": in_order(choices),
-        "matplotlib_style": hashlib.sha256(content).hexdigest()[:16],
-        "restylings": read_record(Path("results")).get("restylings", 0),
-    }
-
-
 REPORTED = available(TABLES)
 ILLUSTRATED = available(TABLES + EXTRA_TABLES)
 
